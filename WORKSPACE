@@ -1,0 +1,5 @@
+workspace(name = "ardnp")
+
+load("//third_party:workspace.bzl", "ardnp_workspace")
+
+ardnp_workspace()

@@ -1,0 +1,18 @@
+# The compiler and the libraries. Bazel installs them on first use.
+channels:
+  - conda-forge
+dependencies:
+  - benchmark=1.9.5
+  - glog=0.7.1
+  - gmock=1.17
+  - gtest=1.17
+  - gxx_linux-64=14
+  - indicators=2.3
+  - libabseil=20260526
+  - libarrow=25
+  - libhwy=1.4
+  - libprotobuf=7.35
+  - libtorch=2.14.1=cpu*
+  - lld=22
+  - nlohmann_json=3.12
+  - plplot=5.15
