@@ -1,0 +1,23 @@
+// Converts columns of text to numbers.
+
+#ifndef NP_IO_NUMBERS_H_
+#define NP_IO_NUMBERS_H_
+
+#include <cstddef>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "np/io/table.h"
+
+namespace np {
+
+// The values of each of `columns`, which must all be finite. The columns share
+// one decimal mark. It is the comma only if some cell, such as 0,5, proves it:
+// 1,234 alone could be a thousand times larger, and is an error.
+absl::StatusOr<std::vector<std::vector<double>>> ParseNumbers(
+    const Table& table, absl::Span<const size_t> columns);
+
+}  // namespace np
+
+#endif  // NP_IO_NUMBERS_H_
