@@ -1,0 +1,23 @@
+// Presents an evaluation: in the terminal, to scripts and in a browser.
+
+#ifndef NP_EVAL_REPORT_REPORT_H_
+#define NP_EVAL_REPORT_REPORT_H_
+
+#include <filesystem>
+#include <string>
+
+#include "absl/status/status.h"
+#include "np/eval/report/results.h"
+
+namespace np {
+
+// An aligned table with a line for each result. Ends in a line break.
+std::string FormatTable(const Evaluation& evaluation);
+
+// Writes results.json and report.html into `output_dir`. Not thread-safe.
+absl::Status WriteReport(const Evaluation& evaluation,
+                         const std::filesystem::path& output_dir);
+
+}  // namespace np
+
+#endif  // NP_EVAL_REPORT_REPORT_H_

@@ -1,0 +1,48 @@
+#include "np/eval/report/summary.h"
+
+#include <cmath>
+#include <cstdint>
+#include <map>
+#include <numeric>
+#include <vector>
+
+#include "np/eval/report/results.h"
+
+namespace np {
+namespace {
+
+double Mean(const std::vector<double>& values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) /
+         static_cast<double>(values.size());
+}
+
+double StandardError(const std::vector<double>& values) {
+  const double mean = Mean(values);
+  double squares = 0;
+  for (const double value : values) squares += (value - mean) * (value - mean);
+  const auto count = static_cast<double>(values.size());
+  return std::sqrt(squares / (count - 1) / count);
+}
+
+}  // namespace
+
+Summary Summarize(const Result& result) {
+  std::vector<double> scores;
+  std::map<int64_t, std::vector<double>> scores_by_size;
+  for (const TaskScore& task : result.scores) {
+    scores.push_back(task.log_likelihood);
+    scores_by_size[task.context_size].push_back(task.log_likelihood);
+  }
+  Summary summary;
+  summary.tasks = std::ssize(scores);
+  summary.log_likelihood = Mean(scores);
+  if (summary.tasks > 1) summary.ci95 = 1.96 * StandardError(scores);
+  for (auto& [size, values] : scores_by_size) {
+    summary.log_likelihood_by_context_size[size] = Mean(values);
+    for (double& value : values) value = std::exp(value);
+    summary.likelihood_by_context_size[size] = Mean(values);
+  }
+  return summary;
+}
+
+}  // namespace np
