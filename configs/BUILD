@@ -1,0 +1,8 @@
+filegroup(
+    name = "configs",
+    srcs = glob([
+        "**/*.pbtxt",
+        "models/*",
+    ]),
+    visibility = ["//visibility:public"],
+)

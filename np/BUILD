@@ -1,0 +1,16 @@
+# Every plugin in this repository, for programs that assemble configs.
+cc_library(
+    name = "plugins",
+    visibility = [
+        "//np/fit:__pkg__",
+        "//np/testing:__pkg__",
+        "//tools:__pkg__",
+    ],
+    deps = [
+        "//np/data:plugins",
+        "//np/deploy:plugins",
+        "//np/models:plugins",
+        "//np/models/heads:plugins",
+        "//np/train/objectives:plugins",
+    ],
+)

@@ -1,0 +1,92 @@
+load("//third_party:proto.bzl", "np_proto")
+
+package(default_visibility = ["//visibility:public"])
+
+np_proto(
+    name = "options_proto",
+    src = "options.proto",
+)
+
+np_proto(
+    name = "plugins_proto",
+    src = "plugins.proto",
+)
+
+cc_library(
+    name = "file",
+    srcs = ["file.cc"],
+    hdrs = ["file.h"],
+    deps = ["//third_party:abseil"],
+)
+
+cc_library(
+    name = "random",
+    srcs = ["random.cc"],
+    hdrs = ["random.h"],
+)
+
+cc_library(
+    name = "registry",
+    srcs = [
+        "options.cc",
+        "registry.cc",
+    ],
+    hdrs = [
+        "options.h",
+        "registry.h",
+    ],
+    deps = [
+        ":options_proto",
+        ":plugins_proto",
+        "//third_party:abseil",
+        "//third_party:glog",
+    ],
+)
+
+cc_library(
+    name = "data_set",
+    hdrs = ["data_set.h"],
+    deps = [
+        ":random",
+        ":registry",
+    ],
+)
+
+# Everything that needs tensors.
+cc_library(
+    name = "core",
+    srcs = [
+        "deviance.cc",
+        "gaussian.cc",
+        "model.cc",
+        "model_file.cc",
+        "parallel.cc",
+        "random_tensor.cc",
+        "safetensors.cc",
+        "task.cc",
+    ],
+    hdrs = [
+        "denoiser.h",
+        "deployment.h",
+        "deviance.h",
+        "distribution.h",
+        "gaussian.h",
+        "head.h",
+        "logging.h",
+        "model.h",
+        "model_file.h",
+        "objective.h",
+        "parallel.h",
+        "parameters.h",
+        "random_tensor.h",
+        "requirements.h",
+        "safetensors.h",
+        "task.h",
+    ],
+    deps = [
+        ":data_set",
+        ":file",
+        "//third_party:json",
+        "//third_party:torch",
+    ],
+)

@@ -1,0 +1,64 @@
+#include "np/core/deviance.h"
+
+#include <ATen/ops/linalg_cholesky_ex.h>
+#include <ATen/ops/linalg_solve_triangular.h>
+#include <torch/csrc/autograd/custom_function.h>
+
+namespace np {
+namespace {
+
+using torch::autograd::AutogradContext;
+using torch::autograd::variable_list;
+
+// A failed factorisation leaves a pivot that is not positive, whose log is NaN.
+at::Tensor Cholesky(const at::Tensor& matrix) {
+  return std::get<0>(at::linalg_cholesky_ex(matrix));
+}
+
+QuadraticForm SolveFactored(const at::Tensor& lower,
+                            const at::Tensor& vectors) {
+  return {at::linalg_solve_triangular(lower, vectors.mT(), /*upper=*/false)
+              .square()
+              .sum(1),
+          lower.diagonal(0, 1, 2).log().sum(1, /*keepdim=*/true).mul(2)};
+}
+
+struct GramDeviance : torch::autograd::Function<GramDeviance> {
+  // NOLINTNEXTLINE(readability-identifier-naming): libtorch's name.
+  static at::Tensor forward(AutogradContext* context, const at::Tensor& factor,
+                            const at::Tensor& vectors) {
+    const at::Tensor matrix = factor.bmm(factor.mT());
+    matrix.diagonal(0, 1, 2).add_(1);
+    const at::Tensor lower = Cholesky(matrix);
+    context->save_for_backward({factor, vectors, lower});
+    const QuadraticForm form = SolveFactored(lower, vectors);
+    return form.value.add(form.log_det);
+  }
+
+  // With a = inverse(K) r: d/dr = 2 a, and d/dW = 2 (inverse(K) - a a') W.
+  // NOLINTNEXTLINE(readability-identifier-naming): libtorch's name.
+  static variable_list backward(AutogradContext* context,
+                                const variable_list& gradients) {
+    const variable_list saved = context->get_saved_variables();
+    const at::Tensor twice = gradients[0].mul(2).unsqueeze(2);
+    const at::Tensor inverse = saved[2].cholesky_inverse();
+    const at::Tensor solved = saved[1].bmm(inverse);
+    const at::Tensor by_vectors = solved.mul(twice);
+    const at::Tensor by_matrix = inverse.mul(twice.sum(1, /*keepdim=*/true))
+                                     .baddbmm(solved.mT(), by_vectors, 1, -1);
+    return {by_matrix.bmm(saved[0]), by_vectors};
+  }
+};
+
+}  // namespace
+
+QuadraticForm Solve(const at::Tensor& matrix, const at::Tensor& vectors) {
+  return SolveFactored(Cholesky(matrix), vectors);
+}
+
+at::Tensor IdentityPlusGramDeviance(const at::Tensor& factor,
+                                    const at::Tensor& vectors) {
+  return GramDeviance::apply(factor, vectors);
+}
+
+}  // namespace np

@@ -1,0 +1,25 @@
+#ifndef NP_CORE_FILE_H_
+#define NP_CORE_FILE_H_
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+
+namespace np {
+
+// Refuses a file that is larger than `max_bytes`.
+absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path,
+                                     size_t max_bytes);
+
+// Whenever the process stops, `path` holds either its old contents or all of
+// the new ones. Creates missing folders.
+absl::Status WriteFileAtomically(const std::filesystem::path& path,
+                                 std::string_view contents);
+
+}  // namespace np
+
+#endif  // NP_CORE_FILE_H_

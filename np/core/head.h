@@ -1,0 +1,43 @@
+#ifndef NP_CORE_HEAD_H_
+#define NP_CORE_HEAD_H_
+
+#include <ATen/core/Tensor.h>
+
+#include <memory>
+
+#include "np/core/distribution.h"
+#include "np/core/parameters.h"
+#include "np/core/plugins.pb.h"
+#include "np/core/random.h"
+#include "np/core/registry.h"
+#include "np/core/task.h"
+
+namespace np {
+
+// Turns the numbers that a network gives each target into a distribution.
+class Head {
+ public:
+  virtual ~Head() = default;
+
+  // How many numbers it needs for each target.
+  virtual int width() const = 0;
+
+  // The features are float32, [B, N, width].
+  virtual std::unique_ptr<Distribution> Predict(
+      const at::Tensor& features, const Inputs& targets) const = 0;
+
+  virtual NamedTensors Parameters() const { return {}; }
+};
+
+struct HeadSetup {
+  int input_dims = 1;
+  // The finest distance between inputs that the network resolves.
+  double resolution = 1;
+  Random random;
+};
+
+using HeadRegistry = Registry<Head, HeadConfig, HeadSetup>;
+
+}  // namespace np
+
+#endif  // NP_CORE_HEAD_H_

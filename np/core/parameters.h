@@ -1,0 +1,27 @@
+#ifndef NP_CORE_PARAMETERS_H_
+#define NP_CORE_PARAMETERS_H_
+
+#include <ATen/core/Tensor.h>
+
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace np {
+
+// The tensors share their storage with their owner.
+using NamedTensors = std::map<std::string, at::Tensor>;
+
+// Names the parameters of a part within its whole.
+inline NamedTensors WithPrefix(std::string_view prefix,
+                               const NamedTensors& tensors) {
+  NamedTensors renamed;
+  for (const auto& [name, tensor] : tensors) {
+    renamed[std::string(prefix) + name] = tensor;
+  }
+  return renamed;
+}
+
+}  // namespace np
+
+#endif  // NP_CORE_PARAMETERS_H_

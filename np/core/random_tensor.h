@@ -1,0 +1,22 @@
+#ifndef NP_CORE_RANDOM_TENSOR_H_
+#define NP_CORE_RANDOM_TENSOR_H_
+
+#include <ATen/core/Tensor.h>
+
+#include <cstdint>
+
+#include "np/core/random.h"
+
+namespace np {
+
+// [streams, count] standard normals in float64. A larger count only appends
+// to each row, so padding does not change what a task draws.
+at::Tensor Normals(Streams streams, int64_t count);
+
+// A float32 parameter that is uniform on +-1 / sqrt(fan_in), as in PyTorch.
+at::Tensor UniformParameter(at::IntArrayRef sizes, int64_t fan_in,
+                            Random random);
+
+}  // namespace np
+
+#endif  // NP_CORE_RANDOM_TENSOR_H_

@@ -1,0 +1,34 @@
+load("//np:plugin.bzl", "np_plugin")
+
+CONV_GNP = "[np.conv_gnp] { rank: 4 waves: 2 network { points_per_unit: 8 levels: 3 channels: 8 } }"
+
+np_plugin(
+    name = "autoregressive",
+    conformance = [
+        "model { %s } deployment { [np.autoregressive] {} }" % CONV_GNP,
+        "model { [np.exact_gp] { noise_variance: 0.05 } } deployment { [np.autoregressive] {} }",
+    ],
+    deps = ["//np/core"],
+)
+
+np_plugin(
+    name = "denoising",
+    conformance = ["model { [np.ar_dnp] { layers: 3 base { %s } } } deployment { [np.denoising] { model_chains: 3 noising_chains: 5 } }" % CONV_GNP],
+    deps = ["//np/core"],
+)
+
+np_plugin(
+    name = "direct",
+    conformance = ["model { %s } deployment { [np.direct] {} }" % CONV_GNP],
+    deps = ["//np/core"],
+)
+
+cc_library(
+    name = "plugins",
+    visibility = ["//np:__pkg__"],
+    deps = [
+        ":autoregressive",
+        ":denoising",
+        ":direct",
+    ],
+)

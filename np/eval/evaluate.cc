@@ -1,0 +1,113 @@
+#include "np/eval/evaluate.h"
+
+#include <ATen/Parallel.h>
+
+#include <iostream>
+#include <utility>
+
+#include "absl/status/status_macros.h"
+#include "absl/time/clock.h"
+#include "np/core/file.h"
+#include "np/core/options.h"
+#include "np/core/parallel.h"
+#include "np/eval/model_store.h"
+#include "np/eval/pipeline.h"
+#include "np/eval/report/report.h"
+#include "np/eval/score.h"
+#include "np/eval/test_set.h"
+#include "np/train/train.h"
+#include "np/train/trainer.h"
+
+namespace np {
+namespace {
+
+absl::Status LoadOrTrain(const Pipeline::Entry& entry, const DataSet& data,
+                         const EvalOptions& options) {
+  const std::string name = ModelFileName(entry.recipe);
+  const std::filesystem::path own = options.output_dir / "models" / name;
+  for (const std::filesystem::path& path :
+       {own, options.shipped_models / name}) {
+    if (options.retrain) break;
+    ABSL_ASSIGN_OR_RETURN(const bool loaded,
+                          LoadModel(path, entry.recipe, *entry.model));
+    if (loaded) {
+      std::cerr << "Loaded " << entry.name << " from " << path.string() << '\n';
+      return absl::OkStatus();
+    }
+  }
+  // Until the run ends its best weights have another name, so that they are
+  // never taken for the finished model.
+  const std::filesystem::path checkpoint =
+      options.output_dir / "checkpoints" / name;
+  ABSL_RETURN_IF_ERROR(
+      Train(entry.name, entry.recipe, data, *entry.objective, *entry.model,
+            [&] { return SaveModel(checkpoint, entry.recipe, *entry.model); }));
+  ABSL_RETURN_IF_ERROR(SaveModel(own, entry.recipe, *entry.model));
+  std::filesystem::remove(checkpoint);
+  return absl::OkStatus();
+}
+
+absl::Status EvaluateEntry(const Pipeline::Entry& entry,
+                           const TestSet& test_set, Evaluation& evaluation) {
+  const Training& training = entry.recipe.training();
+  for (const Pipeline::Row& row : entry.rows) {
+    const absl::Time start = absl::Now();
+    ABSL_ASSIGN_OR_RETURN(
+        std::vector<TaskScore> scores,
+        Score(row.name, *entry.model, *row.deployment, test_set));
+    evaluation.results.push_back(
+        {.name = row.name,
+         .method = row.deployment->Describe(),
+         .parameters = CountParameters(*entry.model),
+         .training_tasks =
+             entry.objective ? Steps(training) * training.batch_size() : 0,
+         .seconds = absl::ToDoubleSeconds(absl::Now() - start),
+         .scores = std::move(scores)});
+  }
+  const Denoiser* denoiser = entry.model->denoiser();
+  if (denoiser && test_set.shape.input_dims == 1 &&
+      test_set.shape.channels() == 1) {
+    evaluation.chains.push_back(DrawChain(*denoiser, test_set));
+    evaluation.chains.back().result_name = entry.name;
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Run(const ConfigFile& file, const EvalOptions& options,
+                 Evaluation& evaluation) {
+  if (options.threads > 0) at::set_num_threads(options.threads);
+  ABSL_ASSIGN_OR_RETURN(Pipeline pipeline, Pipeline::Assemble(file));
+  if (!options.only.empty()) {
+    ABSL_RETURN_IF_ERROR(pipeline.KeepOnly(options.only));
+  }
+  ABSL_ASSIGN_OR_RETURN(const TestSet test_set,
+                        options.test_tasks.empty()
+                            ? DrawTestSet(pipeline.config, *pipeline.data)
+                            : ReadTestSet(options.test_tasks, pipeline.config,
+                                          pipeline.data->shape()));
+  evaluation.title = pipeline.config.title();
+  evaluation.config = ToText(pipeline.config);
+  // This also finds an output folder that cannot be written, before any work.
+  ABSL_RETURN_IF_ERROR(WriteFileAtomically(
+      options.output_dir / "resolved.pbtxt", evaluation.config));
+
+  for (const Pipeline::Entry& entry : pipeline.entries) {
+    if (entry.objective) {
+      ABSL_RETURN_IF_ERROR(LoadOrTrain(entry, *pipeline.data, options));
+    }
+    ABSL_RETURN_IF_ERROR(EvaluateEntry(entry, test_set, evaluation));
+  }
+  return WriteReport(evaluation, options.output_dir);
+}
+
+}  // namespace
+
+absl::StatusOr<Evaluation> Evaluate(const ConfigFile& file,
+                                    const EvalOptions& options) {
+  Evaluation evaluation;
+  ABSL_RETURN_IF_ERROR(
+      CatchErrors([&] { return Run(file, options, evaluation); }));
+  return evaluation;
+}
+
+}  // namespace np

@@ -1,0 +1,42 @@
+#include "np/eval/model_store.h"
+
+#include "absl/status/status_macros.h"
+#include "absl/strings/str_format.h"
+#include "google/protobuf/text_format.h"
+#include "np/core/model_file.h"
+#include "np/core/options.h"
+#include "np/core/random.h"
+
+namespace np {
+
+std::string ModelFileName(const Recipe& recipe) {
+  Recipe stripped = recipe;
+  StripDefaults(stripped);
+  return absl::StrFormat("%s-%016x.safetensors",
+                         PluginIn(recipe.model()).value()->name(),
+                         Fingerprint(ToText(stripped)));
+}
+
+absl::Status SaveModel(const std::filesystem::path& path, const Recipe& recipe,
+                       const Model& model) {
+  return WriteModelFile(path, {ToText(recipe), model.Parameters()});
+}
+
+absl::StatusOr<bool> LoadModel(const std::filesystem::path& path,
+                               const Recipe& recipe, Model& model) {
+  if (!std::filesystem::exists(path)) return false;
+  ABSL_ASSIGN_OR_RETURN(const ModelFile file, ReadModelFile(path));
+  Recipe stored;
+  if (!google::protobuf::TextFormat::ParseFromString(file.config, &stored)) {
+    return absl::DataLossError(
+        absl::StrFormat("%s holds no valid config", path.string()));
+  }
+  Resolve(stored);  // Options that were added since take their defaults.
+  if (ToText(stored) != ToText(recipe)) return false;
+  ABSL_RETURN_IF_ERROR(LoadWeights(file.weights, model.Parameters()))
+          .SetPrepend()
+      << path.string() << ": ";
+  return true;
+}
+
+}  // namespace np

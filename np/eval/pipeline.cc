@@ -1,0 +1,185 @@
+#include "np/eval/pipeline.h"
+
+#include <algorithm>
+#include <set>
+#include <string_view>
+#include <utility>
+
+#include "absl/status/status_macros.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "np/core/options.h"
+
+namespace np {
+namespace {
+
+// A part of the config, which gives its line to the faults found in it.
+class Place {
+ public:
+  explicit Place(const ConfigFile& file) : file_(&file) {}
+
+  Place At(std::string_view field, int index = -1) const {
+    const auto* type = path_.empty() ? Config::descriptor()
+                                     : path_.back().field->message_type();
+    Place inner = *this;
+    inner.path_.push_back({type->FindFieldByName(field), index});
+    return inner;
+  }
+
+  absl::Status Blame(const absl::Status& status) const {
+    return file_->Locate(status, path_);
+  }
+
+  template <typename T>
+  absl::StatusOr<T> Blame(absl::StatusOr<T> result) const {
+    if (result.ok()) return result;
+    return Blame(result.status());
+  }
+
+ private:
+  const ConfigFile* file_;
+  FieldPath path_;
+};
+
+absl::Status CheckSizes(const Sizes& sizes) {
+  if (sizes.min_context() <= sizes.max_context()) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat("min_context is ", sizes.min_context(),
+                   ", but must be at most max_context, ", sizes.max_context()));
+}
+
+absl::Status ClaimName(const std::string& name, std::set<std::string>& taken) {
+  if (name.empty()) return absl::InvalidArgumentError("the name is empty");
+  if (taken.insert(name).second) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat("the name \"", name, "\" is used twice"));
+}
+
+// Whether an objective or a deployment can work with a model.
+template <typename Plugin, typename Slot>
+absl::Status CheckFit(const Plugin& plugin, const Slot& slot,
+                      const Model& model, const ModelConfig& model_slot) {
+  const absl::Status status = plugin.Check(model);
+  if (status.ok()) return status;
+  return absl::InvalidArgumentError(absl::StrCat(
+      "[", PluginIn(slot).value()->full_name(), "] does not suit [",
+      PluginIn(model_slot).value()->full_name(), "]: ", status.message()));
+}
+
+template <typename Message>
+Message Overridden(Message message, const Message& change) {
+  Override(change, message);
+  return message;
+}
+
+// Resolves `experiment`, whose config is resolved apart from its experiments.
+absl::StatusOr<Pipeline::Entry> AssembleEntry(const Config& config,
+                                              const Shape& shape,
+                                              const Place& place,
+                                              Experiment& experiment) {
+  const bool has_max_context = experiment.training_sizes().has_max_context();
+  Training& training = *experiment.mutable_training();
+  Sizes& sizes = *experiment.mutable_training_sizes();
+  training = Overridden(config.training(), training);
+  sizes = Overridden(config.sizes(), sizes);
+  Resolve(experiment);
+
+  Pipeline::Entry entry = {.name = experiment.name()};
+  ABSL_ASSIGN_OR_RETURN(
+      entry.model,
+      place.At("model").Blame(ModelRegistry::Create(
+          experiment.model(), shape, Random(config.seed()).Fork("weights"))));
+
+  int64_t observed = 0;
+  for (int i = 0; i < experiment.result_size(); ++i) {
+    const Place at = place.At("result", i).At("deployment");
+    const DeploymentConfig& slot = experiment.result(i).deployment();
+    ABSL_ASSIGN_OR_RETURN(auto deployment,
+                          at.Blame(DeploymentRegistry::Create(slot)));
+    ABSL_RETURN_IF_ERROR(at.Blame(
+        CheckFit(*deployment, slot, *entry.model, experiment.model())));
+    observed = std::max(observed,
+                        deployment->ObservedTargets(config.sizes().targets()));
+    entry.rows.push_back({experiment.result(i).name(), std::move(deployment)});
+  }
+  if (!has_max_context) sizes.set_max_context(sizes.max_context() + observed);
+  ABSL_RETURN_IF_ERROR(place.At("training_sizes").Blame(CheckSizes(sizes)));
+
+  if (entry.model->capabilities().trainable) {
+    if (!training.has_objective()) {
+      SelectPlugin(entry.model->default_objective(),
+                   *training.mutable_objective());
+    }
+    const Place at = place.At("training").At("objective");
+    ABSL_ASSIGN_OR_RETURN(
+        entry.objective,
+        at.Blame(ObjectiveRegistry::Create(training.objective())));
+    ABSL_RETURN_IF_ERROR(
+        at.Blame(CheckFit(*entry.objective, training.objective(), *entry.model,
+                          experiment.model())));
+  }
+
+  entry.recipe.set_seed(config.seed());
+  *entry.recipe.mutable_data() = config.data();
+  *entry.recipe.mutable_sizes() = sizes;
+  *entry.recipe.mutable_model() = experiment.model();
+  *entry.recipe.mutable_training() = training;
+  return entry;
+}
+
+}  // namespace
+
+absl::StatusOr<Pipeline> Pipeline::Assemble(const ConfigFile& file) {
+  const Place root(file);
+  Pipeline pipeline = {.config = file.config()};
+  Config& config = pipeline.config;
+  config.clear_experiment();
+  Resolve(config);
+  ABSL_RETURN_IF_ERROR(root.At("sizes").Blame(CheckSizes(config.sizes())));
+  ABSL_ASSIGN_OR_RETURN(
+      pipeline.data,
+      root.At("data").Blame(DataRegistry::Create(config.data())));
+
+  std::set<std::string> entry_names;
+  std::set<std::string> row_names;
+  for (int i = 0; i < file.config().experiment_size(); ++i) {
+    const Place place = root.At("experiment", i);
+    Experiment& experiment = *config.add_experiment() =
+        file.config().experiment(i);
+    ABSL_RETURN_IF_ERROR(
+        place.At("name").Blame(ClaimName(experiment.name(), entry_names)));
+    for (int j = 0; j < experiment.result_size(); ++j) {
+      ABSL_RETURN_IF_ERROR(
+          place.At("result", j)
+              .At("name")
+              .Blame(ClaimName(experiment.result(j).name(), row_names)));
+    }
+    ABSL_ASSIGN_OR_RETURN(
+        pipeline.entries.emplace_back(),
+        AssembleEntry(config, pipeline.data->shape(), place, experiment));
+  }
+  return pipeline;
+}
+
+absl::Status Pipeline::KeepOnly(const std::vector<std::string>& row_names) {
+  std::vector<std::string> known;
+  for (const Entry& entry : entries) {
+    for (const Row& row : entry.rows) known.push_back(row.name);
+  }
+  for (const std::string& name : row_names) {
+    if (std::ranges::count(known, name) == 0) {
+      return absl::NotFoundError(
+          absl::StrCat("the config has no result \"", name,
+                       "\". Valid names: ", absl::StrJoin(known, ", ")));
+    }
+  }
+  for (Entry& entry : entries) {
+    std::erase_if(entry.rows, [&](const Row& row) {
+      return std::ranges::count(row_names, row.name) == 0;
+    });
+  }
+  std::erase_if(entries, [](const Entry& entry) { return entry.rows.empty(); });
+  return absl::OkStatus();
+}
+
+}  // namespace np

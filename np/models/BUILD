@@ -1,0 +1,40 @@
+load("//np:plugin.bzl", "np_plugin")
+
+np_plugin(
+    name = "ar_dnp",
+    conformance = [
+        "model { [np.ar_dnp] { layers: 3 base { [np.conv_gnp] { rank: 4 waves: 2 network { points_per_unit: 8 levels: 3 channels: 8 } } } } }",
+        "model { [np.ar_dnp] { layers: 2 base { [np.exact_gp] { noise_variance: 0.1 } } } }",
+    ],
+    deps = ["//np/core"],
+)
+
+np_plugin(
+    name = "conv_np",
+    conformance = [
+        "model { [np.conv_cnp] { network { points_per_unit: 16 levels: 4 channels: 16 } } }",
+        "model { [np.conv_gnp] { rank: 8 waves: 2 network { points_per_unit: 8 levels: 3 channels: 12 kernel: 3 } } }",
+    ],
+    proto_deps = ["//np/models/layers:conv_network_proto"],
+    deps = [
+        "//np/models/heads:diagonal",
+        "//np/models/heads:low_rank",
+        "//np/models/layers:conv_network",
+    ],
+)
+
+np_plugin(
+    name = "exact_gp",
+    conformance = ["model { [np.exact_gp] { noise_variance: 0.05 } }"],
+    deps = ["//np/core"],
+)
+
+cc_library(
+    name = "plugins",
+    visibility = ["//np:__pkg__"],
+    deps = [
+        ":ar_dnp",
+        ":conv_np",
+        ":exact_gp",
+    ],
+)

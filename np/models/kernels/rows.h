@@ -1,0 +1,61 @@
+// Vectorised arithmetic on rows of floats that lie anywhere in memory. One row
+// is one lattice cell, channels last. A convolution is then a matrix product
+// whose left rows are gathered through a table of pointers, in any dimension
+// and on any set of cells.
+//
+// The instruction set is chosen at run time. No result depends on which other
+// rows are in the same call, except for sums over rows.
+
+#ifndef NP_MODELS_KERNELS_ROWS_H_
+#define NP_MODELS_KERNELS_ROWS_H_
+
+#include <cstdint>
+#include <span>
+
+#include "np/models/kernels/packed_matrix.h"
+
+namespace np {
+
+// Entry (i, j) is the row pointers[i * stride + j] + offset. Rows are allocated
+// to Padded() length, and kernels may read and write that padding.
+struct RowTable {
+  float* at(int64_t i, int j = 0) const {
+    return pointers[i * stride + j] + offset;
+  }
+  RowTable From(int64_t i) const {
+    return {pointers + i * stride, stride, offset};
+  }
+
+  float* const* pointers = nullptr;
+  int64_t stride = 1;
+  int64_t offset = 0;
+};
+
+enum class Finish : uint8_t { kStore, kRelu, kAdd };
+
+// out(i) = finish(bias + sum over j of in(i, j) * block j), for i < count, in
+// the columns of the panels [first_panel, end_panel).
+void MultiplyRows(const PackedMatrix& matrix, int first_panel, int end_panel,
+                  RowTable in, RowTable out, int64_t count, Finish finish);
+
+// sums += sum over i < count of left(i)' right(i). The sums are a dense
+// [depth, columns] matrix.
+void AddOuterProducts(RowTable left, int depth, RowTable right, int columns,
+                      int64_t count, float* sums);
+
+// Zeroes gradients(i) where values(i) is not positive, then adds it to `sums`,
+// which is not padded.
+void ReluBackward(RowTable values, RowTable gradients, int columns,
+                  int64_t count, float* sums);
+
+// sum = sum over i of weights[i] * rows(i).
+void WeightedSum(RowTable rows, std::span<const float> weights, int columns,
+                 float* sum);
+
+// rows(i) += weights[i] * row.
+void AddWeighted(const float* row, std::span<const float> weights, int columns,
+                 RowTable rows);
+
+}  // namespace np
+
+#endif  // NP_MODELS_KERNELS_ROWS_H_

@@ -1,0 +1,83 @@
+load("//third_party:proto.bzl", "np_proto")
+
+package(default_visibility = ["//visibility:public"])
+
+np_proto(
+    name = "conv_network_proto",
+    src = "conv_network.proto",
+    deps = ["//np/core:options_proto"],
+)
+
+cc_library(
+    name = "architecture",
+    srcs = [
+        "architecture.cc",
+        "lattice.cc",
+    ],
+    hdrs = [
+        "architecture.h",
+        "lattice.h",
+    ],
+    deps = [
+        ":conv_network_proto",
+        "//np/core:data_set",
+    ],
+)
+
+# The tuned path, on plain arrays. It takes only threads from libtorch.
+cc_library(
+    name = "pass",
+    srcs = [
+        "arena.cc",
+        "decoder.cc",
+        "encoder.cc",
+        "packed_network.cc",
+        "pass.cc",
+        "row_product.cc",
+        "task_state.cc",
+    ],
+    hdrs = [
+        "arena.h",
+        "cell_map.h",
+        "decoder.h",
+        "encoder.h",
+        "packed_network.h",
+        "pass.h",
+        "row_product.h",
+        "task_state.h",
+    ],
+    visibility = ["//visibility:private"],
+    deps = [
+        ":architecture",
+        "//np/models/kernels",
+        "//third_party:glog",
+        "//third_party:torch",
+    ],
+)
+
+cc_library(
+    name = "conv_network",
+    srcs = [
+        "conv_network.cc",
+        "network_function.cc",
+        "network_function.h",
+        "network_weights.cc",
+        "workspace.cc",
+        "workspace.h",
+    ],
+    hdrs = [
+        "conv_network.h",
+        "network_weights.h",
+    ],
+    deps = [
+        ":pass",
+        "//np/core",
+    ],
+)
+
+cc_library(
+    name = "plain_network",
+    srcs = ["plain_network.cc"],
+    hdrs = ["plain_network.h"],
+    deps = [":conv_network"],
+)

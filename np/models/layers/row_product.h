@@ -1,0 +1,56 @@
+#ifndef NP_MODELS_LAYERS_ROW_PRODUCT_H_
+#define NP_MODELS_LAYERS_ROW_PRODUCT_H_
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "np/models/kernels/packed_matrix.h"
+#include "np/models/kernels/rows.h"
+
+namespace np {
+
+// Rows to compute, and for each of them in turn the rows that it reads.
+struct RowBatch {
+  void Clear() {
+    outputs.clear();
+    sources.clear();
+  }
+
+  std::vector<float*> outputs;
+  std::vector<float*> sources;
+};
+
+// The rows [first, first + depth) of a weight matrix, which multiply one
+// source row.
+struct Segment {
+  int64_t first = 0;
+  int depth = 0;
+};
+
+// output = bias + the sum of source * segment, with its gradients. With a bias
+// comes a ReLU.
+class RowProduct {
+ public:
+  // The weights are row-major, and must stay in place for Backward().
+  void Pack(const float* weights, const float* bias, int columns,
+            std::span<const Segment> segments);
+
+  void Forward(const RowBatch& batch) const;
+
+  // Takes gradients from the outputs' twins, and adds to the sources' twins
+  // and to the gradients of the whole weight matrix and of the bias.
+  void Backward(const RowBatch& batch, float* weight_gradient,
+                float* bias_gradient) const;
+
+ private:
+  const float* weights_ = nullptr;
+  bool relu_ = false;
+  std::vector<Segment> segments_;
+  std::vector<PackedMatrix::Block> blocks_;
+  PackedMatrix matrix_;
+};
+
+}  // namespace np
+
+#endif  // NP_MODELS_LAYERS_ROW_PRODUCT_H_

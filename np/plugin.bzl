@@ -1,0 +1,53 @@
+"""The macro that declares a plugin."""
+
+load("//third_party:proto.bzl", "np_proto")
+
+def _write_configs_impl(ctx):
+    files = []
+    for index, text in enumerate(ctx.attr.configs):
+        files.append(ctx.actions.declare_file("%s_%d.pbtxt" % (ctx.label.name, index)))
+        ctx.actions.write(files[-1], text)
+    return [DefaultInfo(files = depset(files))]
+
+_write_configs = rule(
+    implementation = _write_configs_impl,
+    attrs = {"configs": attr.string_list(allow_empty = False)},
+)
+
+def np_plugin(name, conformance, srcs = [], deps = [], proto_deps = [], **kwargs):
+    """A plugin from NAME.proto and NAME.cc, with its conformance test.
+
+    Args:
+      name: the library, which registers the plugin in whatever links it.
+      conformance: text protos of np.ConformanceCase. The test NAME_conformance
+        holds each to the checks that match its capabilities. They may name any
+        of ardnp's own plugins too.
+      srcs: further sources.
+      deps: libraries, such as //np/core.
+      proto_deps: further np_proto targets that NAME.proto imports.
+      **kwargs: visibility and the like.
+    """
+    np_proto(
+        name = name + "_proto",
+        src = name + ".proto",
+        deps = proto_deps + [
+            Label("//np/core:options_proto"),
+            Label("//np/core:plugins_proto"),
+        ],
+        **kwargs
+    )
+    native.cc_library(
+        name = name,
+        srcs = [name + ".cc"] + srcs,
+        deps = [name + "_proto"] + deps,
+        alwayslink = True,
+        **kwargs
+    )
+    _write_configs(name = name + "_cases", configs = conformance)
+    native.cc_test(
+        name = name + "_conformance",
+        size = "small",
+        args = ["$(rootpaths %s_cases)" % name],
+        data = [name + "_cases"],
+        deps = [name, Label("//np/testing:conformance_main")],
+    )

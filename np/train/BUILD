@@ -1,0 +1,46 @@
+load("//third_party:proto.bzl", "np_proto")
+
+package(default_visibility = [
+    "//np/eval:__pkg__",
+    "//np/fit:__pkg__",
+    "//np/testing:__pkg__",
+    "//tools:__pkg__",
+])
+
+np_proto(
+    name = "recipe_proto",
+    src = "recipe.proto",
+    deps = [
+        "//np/core:options_proto",
+        "//np/core:plugins_proto",
+    ],
+)
+
+cc_library(
+    name = "progress",
+    srcs = ["progress.cc"],
+    hdrs = ["progress.h"],
+    deps = [
+        "//third_party:abseil",
+        "//third_party:indicators",
+    ],
+)
+
+cc_library(
+    name = "train",
+    srcs = [
+        "adam.cc",
+        "train.cc",
+        "trainer.cc",
+    ],
+    hdrs = [
+        "adam.h",
+        "train.h",
+        "trainer.h",
+    ],
+    deps = [
+        ":progress",
+        ":recipe_proto",
+        "//np/core",
+    ],
+)

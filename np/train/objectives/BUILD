@@ -1,0 +1,24 @@
+load("//np:plugin.bzl", "np_plugin")
+
+CONV_CNP = "[np.conv_cnp] { network { points_per_unit: 8 levels: 3 channels: 8 } }"
+
+np_plugin(
+    name = "level_likelihood",
+    conformance = ["model { [np.ar_dnp] { layers: 2 base { %s } } } objective { [np.level_likelihood] {} }" % CONV_CNP],
+    deps = ["//np/core"],
+)
+
+np_plugin(
+    name = "maximum_likelihood",
+    conformance = ["model { %s } objective { [np.maximum_likelihood] {} }" % CONV_CNP],
+    deps = ["//np/core"],
+)
+
+cc_library(
+    name = "plugins",
+    visibility = ["//np:__pkg__"],
+    deps = [
+        ":level_likelihood",
+        ":maximum_likelihood",
+    ],
+)

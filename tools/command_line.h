@@ -1,0 +1,28 @@
+// What the tools share: flags, folders and exit statuses.
+
+#ifndef TOOLS_COMMAND_LINE_H_
+#define TOOLS_COMMAND_LINE_H_
+
+#include <filesystem>
+#include <string_view>
+
+#include "absl/status/status.h"
+
+namespace np {
+
+// Parses the flags and moves to the caller's directory, which `bazel run`
+// leaves. Exits with 0 after printing `usage` for --help, and with 2 on wrong
+// usage.
+void StartTool(int argc, char** argv, std::string_view usage);
+
+[[noreturn]] void ExitWithWrongUsage(std::string_view message);
+
+// Prints a failure's message.
+int ExitStatus(const absl::Status& status);
+
+// The repository's configs/.
+std::filesystem::path ConfigsDir();
+
+}  // namespace np
+
+#endif  // TOOLS_COMMAND_LINE_H_
