@@ -19,8 +19,21 @@ cc_binary(
     name = "speed",
     srcs = ["speed.cc"],
     deps = [
+        ":command_line",
         "//np:plugins",
+        "//np/eval",
+        "//np/testing:fixtures",
         "//np/train",
         "//third_party:benchmark",
+    ],
+)
+
+sh_test(
+    name = "eval_test",
+    size = "small",
+    srcs = ["eval_test.sh"],
+    data = [
+        ":eval",
+        "//configs",
     ],
 )

@@ -1,5 +1,5 @@
-// The speed benchmarks. tools/reference/compare_speed.py runs them beside the
-// Python reference. Weights are untrained, which changes no cost.
+// The speed benchmarks. tools/reference/compare_speed.py runs the first seven
+// beside the Python reference.
 
 #include <ATen/Parallel.h>
 #include <benchmark/benchmark.h>
@@ -13,166 +13,193 @@
 #include "absl/flags/flag.h"
 #include "absl/flags/parse.h"
 #include "absl/strings/str_format.h"
-#include "google/protobuf/text_format.h"
-#include "np/core/deployment.h"
 #include "np/core/logging.h"
-#include "np/core/options.h"
+#include "np/eval/model_store.h"
+#include "np/eval/pipeline.h"
+#include "np/testing/fixtures.h"
 #include "np/train/trainer.h"
+#include "tools/command_line.h"
 
 ABSL_FLAG(int, threads, 2, "Threads.");
 ABSL_FLAG(int, channels, 64, "Channels of the U-Net.");
 ABSL_FLAG(int, kernel, 5, "Kernel size of the U-Net.");
 ABSL_FLAG(int, batch, 16, "Tasks in a batch, or autoregressive samples.");
+ABSL_FLAG(bool, bfloat16, false, "Multiplies in bfloat16.");
+ABSL_FLAG(bool, trained, false,
+          "Gives the 1D models the shipped weights. The kernels skip zeros, so "
+          "these run faster than fresh weights.");
 
 namespace np {
 namespace {
 
+using benchmark::State;
+
 constexpr int kContext = 15;
 constexpr int kTargets = 50;
-constexpr int kChains = 256;
+constexpr char kAutoregressive[] = "[np.autoregressive] {}";
 
 int BatchSize() { return absl::GetFlag(FLAGS_batch); }
 
-template <typename Message>
-Message Parse(const std::string& text) {
-  Message message;
-  CHECK(google::protobuf::TextFormat::ParseFromString(text, &message));
-  Resolve(message);
-  return message;
+void LoadShipped(const std::string& name, Model& model) {
+  const Pipeline pipeline =
+      Pipeline::Assemble(
+          ConfigFile::Read(ConfigsDir() / "sawtooth_ardnp.pbtxt").value())
+          .value();
+  const Recipe& recipe =
+      std::ranges::find(pipeline.entries, name, &Pipeline::Entry::name)->recipe;
+  CHECK(
+      LoadModel(ConfigsDir() / "models" / ModelFileName(recipe), recipe, model)
+          .value());
 }
 
-std::string Network(int dims) {
-  return absl::StrFormat(
-      "network { points_per_unit: %d levels: %d channels: %d kernel: %d }",
+// The name is "conv_cnp" or "ar_dnp".
+std::unique_ptr<Model> ModelFromFlags(const std::string& name, int dims = 1) {
+  const std::string network = absl::StrFormat(
+      "network { points_per_unit: %d levels: %d channels: %d kernel: %d "
+      "bfloat16: %v }",
       dims == 1 ? 64 : 32, dims == 1 ? 6 : 5, absl::GetFlag(FLAGS_channels),
-      absl::GetFlag(FLAGS_kernel));
+      absl::GetFlag(FLAGS_kernel), absl::GetFlag(FLAGS_bfloat16));
+  std::unique_ptr<Model> model =
+      MakeModel(name == "ar_dnp"
+                    ? "[np.ar_dnp] { base { [np.conv_gnp] {" + network + "} } }"
+                    : "[np.conv_cnp] {" + network + "}",
+                {.input_dims = dims});
+  if (absl::GetFlag(FLAGS_trained) && dims == 1) LoadShipped(name, *model);
+  return model;
 }
 
-std::string ConvCnp(int dims = 1) {
-  return absl::StrFormat("[np.conv_cnp] { %s }", Network(dims));
-}
-
-std::string ArDnp() {
-  return absl::StrFormat(
-      "[np.ar_dnp] { layers: 4 base { [np.conv_gnp] { %s } } }", Network(1));
-}
-
-std::unique_ptr<Model> MakeModel(const std::string& text, int dims = 1) {
-  return ModelRegistry::Create(Parse<ModelConfig>(text), {.input_dims = dims},
-                               Random(0))
+// Inputs are uniform on [-extent, extent].
+std::unique_ptr<DataSet> Sawtooth(double extent = 2) {
+  return DataRegistry::Create(
+             Parse<DataConfig>(absl::StrFormat(
+                 "[np.sawtooth] { min_input: %f max_input: %f }", -extent,
+                 extent)))
       .value();
 }
 
-std::unique_ptr<Deployment> MakeDeployment(const std::string& text) {
-  return DeploymentRegistry::Create(Parse<DeploymentConfig>(text)).value();
-}
-
-// Inputs are uniform on [-extent, extent] in each dimension.
-Task UniformTasks(int tasks, int64_t targets, int dims, double extent = 2) {
-  Random random(1);
-  const auto points = [&](int64_t size) {
-    PointList list = {.channel = std::vector<int64_t>(size)};
-    for (int64_t i = 0; i < size * dims; ++i)
-      list.x.push_back(random.Uniform(-extent, extent));
-    for (int64_t i = 0; i < size; ++i) list.y.push_back(random.Uniform());
-    return list;
-  };
-  std::vector<TaskData> data(tasks);
-  for (TaskData& task : data) task = {points(kContext), points(targets)};
-  return Batch(data, dims);
-}
-
-// Times `work`, which does so many items with a fresh stream for each task.
-template <typename Work>
-void Time(benchmark::State& state, int64_t items, int64_t tasks,
-          const Work& work) {
-  Random random(2);
-  for ([[maybe_unused]] auto iteration : state) {
-    random = random.Fork("next");
-    benchmark::DoNotOptimize(work(ForkEach({&random, 1}, 0, tasks)));
+Task Waves(int tasks, int64_t targets, double extent = 2) {
+  std::vector<TaskData> data;
+  for (const Random& random : MakeStreams(tasks)) {
+    data.push_back(Sawtooth(extent)->Draw(kContext, targets, random));
   }
+  return Batch(data, 1);
+}
+
+Task Field(int64_t targets, double extent = 2) {
+  return RandomBatch({.input_dims = 2}, {kContext}, targets, 0, extent);
+}
+
+// Targets on a square grid, one in each cell of the lattice.
+Task Grid(int side) {
+  Task task = Field(side * side, side / 64.0);
+  auto x = task.targets.inputs.x.accessor<double, 3>()[0];
+  for (int n = 0; n < side * side; ++n) {
+    const auto [row, column] = std::div(n, side);
+    x[n][0] = (row - side / 2.0) / 32;
+    x[n][1] = (column - side / 2.0) / 32;
+  }
+  return task;
+}
+
+// Times work(iteration), which does so many items.
+template <typename Work>
+void Time(State& state, int64_t items, const Work& work) {
+  int64_t iteration = 0;
+  while (state.KeepRunning()) benchmark::DoNotOptimize(work(iteration++));
   state.SetItemsProcessed(state.iterations() * items);
 }
 
-void TimeTraining(benchmark::State& state, const std::string& model_text) {
+void TimeTraining(State& state, const std::string& name) {
   const auto recipe = Parse<Recipe>(absl::StrFormat(
-      "data { [np.sawtooth] {} } sizes { min_context: %d max_context: %d "
-      "targets: %d }"
+      "sizes { min_context: %d max_context: %d targets: %d }"
       "training { tasks: 1000000000 batch_size: %d learning_rate: 3e-4 }",
       kContext, kContext, kTargets, BatchSize()));
-  const auto data = DataRegistry::Create(recipe.data()).value();
-  const auto model = MakeModel(model_text);
-  ObjectiveConfig objective_config;
-  SelectPlugin(model->default_objective(), objective_config);
-  const auto objective = ObjectiveRegistry::Create(objective_config).value();
+  const auto data = Sawtooth();
+  const auto model = ModelFromFlags(name);
+  const auto objective = DefaultObjective(*model);
   Trainer trainer(recipe, *data, *objective, *model);
-  int64_t step = 0;
-  Time(state, BatchSize(), 0,
-       [&](Streams) { return trainer.Step(step++).value(); });
+  Time(state, BatchSize(),
+       [&](int64_t step) { return trainer.Step(step).value(); });
 }
 
-void TimePrediction(benchmark::State& state, const Task& task, int64_t items) {
-  const int dims = task.targets.inputs.x.size(2);
-  const auto model = MakeModel(ConvCnp(dims), dims);
+void TimePrediction(State& state, const Task& task, int64_t items) {
+  const auto model = ModelFromFlags("conv_cnp", task.targets.inputs.x.size(2));
   const c10::NoGradGuard no_gradients;
-  Time(state, items, 0, [&](Streams) {
+  Time(state, items, [&](int64_t /*iteration*/) {
     const auto prediction = model->Predict(task.context, task.targets.inputs);
     return std::pair(prediction->Mean(), prediction->Variance());
   });
 }
 
-void TimeScore(benchmark::State& state, const std::string& model_text,
+void TimeScore(State& state, const std::string& name,
                const std::string& deployment_text, int tasks, int64_t items) {
-  const auto model = MakeModel(model_text);
+  const auto model = ModelFromFlags(name);
   const auto deployment = MakeDeployment(deployment_text);
-  const Task task = UniformTasks(tasks, kTargets, 1);
-  Time(state, items, tasks, [&](Streams streams) {
-    return deployment->LogLikelihood(*model, task, streams);
+  const Task task = Waves(tasks, kTargets);
+  Time(state, items, [&](int64_t iteration) {
+    return deployment->LogLikelihood(*model, task,
+                                     MakeStreams(tasks, iteration));
   });
 }
 
-void TimeChains(benchmark::State& state, int chains) {
+void TimeChains(State& state, int chains) {
   TimeScore(
-      state, ArDnp(),
+      state, "ar_dnp",
       absl::StrFormat("[np.denoising] { model_chains: %d noising_chains: 0 }",
                       chains),
       1, chains);
 }
 
-void TimeSamples(benchmark::State& state, const Task& task, int samples) {
-  const int dims = task.targets.inputs.x.size(2);
-  const auto model = MakeModel(ConvCnp(dims), dims);
-  const auto deployment = MakeDeployment("[np.autoregressive] {}");
-  Time(state, samples * task.targets.inputs.size(), 1, [&](Streams streams) {
+void TimeSamples(State& state, const Task& task, int samples) {
+  const auto model = ModelFromFlags("conv_cnp", task.targets.inputs.x.size(2));
+  const auto deployment = MakeDeployment(kAutoregressive);
+  Time(state, samples * task.targets.inputs.size(), [&](int64_t iteration) {
     return deployment->Sample(*model, task.context, task.targets.inputs,
-                              samples, streams);
+                              samples, MakeStreams(1, iteration));
   });
 }
 
-template <typename Run>
-auto* Add(const std::string& name, Run run) {
+auto* Add(const std::string& name, void (*run)(State&)) {
   return benchmark::RegisterBenchmark(name, run)->UseRealTime()->Unit(
       benchmark::kMillisecond);
 }
 
 void AddBenchmarks() {
-  using benchmark::State;
-  Add("train_conv_cnp", [](State& state) { TimeTraining(state, ConvCnp()); });
-  Add("train_ar_dnp", [](State& state) { TimeTraining(state, ArDnp()); });
-  Add("predict_one", [](State& state) {
-    TimePrediction(state, UniformTasks(1, kTargets, 1), 1);
-  });
-  Add("dnp_samples", [](State& state) { TimeChains(state, kChains); });
+  Add("train_conv_cnp", [](State& state) { TimeTraining(state, "conv_cnp"); });
+  Add("train_ar_dnp", [](State& state) { TimeTraining(state, "ar_dnp"); });
+  Add("predict_one",
+      [](State& state) { TimePrediction(state, Waves(1, kTargets), 1); });
+  Add("dnp_samples", [](State& state) { TimeChains(state, 256); });
   Add("ar_score_1d", [](State& state) {
-    TimeScore(state, ConvCnp(), "[np.autoregressive] {}", BatchSize(),
+    TimeScore(state, "conv_cnp", kAutoregressive, BatchSize(),
               BatchSize() * kTargets);
   });
-  Add("ar_sample_1d", [](State& state) {
-    TimeSamples(state, UniformTasks(1, 500, 1), BatchSize());
-  });
+  Add("ar_sample_1d",
+      [](State& state) { TimeSamples(state, Waves(1, 500), BatchSize()); });
   Add("ar_sample_2d", [](State& state) {
-    TimeSamples(state, UniformTasks(1, 100, 2), std::max(1, BatchSize() / 4));
+    TimeSamples(state, Field(100), std::max(1, BatchSize() / 4));
   });
+
+  // How costs grow. The domain grows with the targets, at 12.5 for each unit.
+  Add("scale_ar_targets",
+      [](State& state) {
+        TimeSamples(state, Waves(1, state.range(), state.range() / 25.0), 1);
+      })
+      ->RangeMultiplier(10)
+      ->Range(100, 100'000);
+  Add("scale_ar_grid", [](State& state) {
+    TimeSamples(state, Grid(state.range()), 1);
+  })->Arg(256);
+  Add("scale_predict_1d", [](State& state) {
+    TimePrediction(state, Waves(1, state.range(), state.range() / 25.0),
+                   state.range());
+  })->Arg(1'000'000);
+  Add("scale_predict_2d", [](State& state) {
+    TimePrediction(state, Grid(state.range()), state.range() * state.range());
+  })->Arg(1'000);
+  Add("scale_dnp_chains", [](State& state) {
+    TimeChains(state, state.range());
+  })->Arg(50'000);
 }
 
 }  // namespace

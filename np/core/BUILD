@@ -90,3 +90,16 @@ cc_library(
         "//third_party:torch",
     ],
 )
+
+cc_test(
+    name = "core_test",
+    size = "small",
+    srcs = [
+        "core_test.cc",
+        "gaussian_test.cc",
+    ],
+    deps = [
+        "//np/testing",
+        "//third_party:gtest_main",
+    ],
+)

@@ -11,3 +11,13 @@ cc_library(
     visibility = ["//np:__pkg__"],
     deps = [":sawtooth"],
 )
+
+cc_test(
+    name = "sawtooth_test",
+    size = "small",
+    srcs = ["sawtooth_test.cc"],
+    deps = [
+        ":sawtooth",
+        "//third_party:gtest_main",
+    ],
+)

@@ -1,4 +1,5 @@
 load("//np:plugin.bzl", "np_plugin")
+load("//third_party:proto.bzl", "np_proto")
 
 CONV_GNP = "[np.conv_gnp] { rank: 4 waves: 2 network { points_per_unit: 8 levels: 3 channels: 8 } }"
 
@@ -30,5 +31,23 @@ cc_library(
         ":autoregressive",
         ":denoising",
         ":direct",
+    ],
+)
+
+np_proto(
+    name = "linear_gaussian_proto",
+    testonly = True,
+    src = "linear_gaussian.proto",
+    deps = ["//np/core:plugins_proto"],
+)
+
+cc_test(
+    name = "deploy_test",
+    size = "medium",
+    srcs = ["deploy_test.cc"],
+    deps = [
+        ":linear_gaussian_proto",
+        "//np/testing",
+        "//third_party:gtest_main",
     ],
 )

@@ -21,75 +21,79 @@ namespace {
 // Chains run in groups of about so many targets, whatever their total number.
 constexpr int64_t kTargetsInGroup = 800;
 
+at::Tensor Repeated(int64_t value, int64_t count) {
+  return at::full({count}, value, at::kLong);
+}
+
+// One level's prediction, as functions over a group of chains [C, N].
+struct Level {
+  at::Tensor Sample(Streams streams) const {
+    return prediction.Sample(ForkEach(streams, index, 1)).flatten(0, 1);
+  }
+  at::Tensor LogDensity(const at::Tensor& y) const {
+    return prediction.LogDensity(y.unsqueeze(shared ? 0 : 1)).flatten();
+  }
+
+  int index;
+  const Distribution& prediction;
+  // One prediction serves all the chains.
+  bool shared;
+};
+
 // Runs groups of chains for one task of a batch.
-class Chains {
+class ChainRunner {
  public:
-  // Receives each level's prediction, as functions over the chains [C, N].
-  struct Level {
-    at::Tensor Sample(Streams streams) const {
-      return prediction.Sample(ForkEach(streams, index, 1)).flatten(0, 1);
-    }
-    at::Tensor LogDensity(const at::Tensor& y) const {
-      return prediction.LogDensity(y.unsqueeze(shared ? 0 : 1)).flatten();
-    }
-
-    int index;
-    const Distribution& prediction;
-    // One prediction serves all the chains.
-    bool shared;
-  };
-
   // The noisiest level depends on the context alone, so it is predicted once.
-  Chains(const Denoiser& denoiser, const Points& context, const Inputs& targets,
-         int64_t task)
+  ChainRunner(const Denoiser& denoiser, const Points& context,
+              const Inputs& targets, int64_t task)
       : denoiser_(denoiser),
-        context_(context.Select(Fill(1, task))),
-        targets_(targets.Select(Fill(1, task))),
-        noisiest_(denoiser.PredictLevel(context_, targets_, Zeros(1),
-                                        Fill(1, denoiser.levels() - 1))) {}
+        context_(context.Select(Repeated(task, 1))),
+        targets_(targets.Select(Repeated(task, 1))),
+        noisiest_(denoiser.PredictLevel(context_, Zeros(1), targets_,
+                                        Repeated(denoiser.levels() - 1, 1))) {}
 
-  at::Tensor Zeros(int64_t count) const {
-    return at::zeros({count, denoiser_.levels(), targets_.size()}, at::kDouble);
+  Chains Zeros(int64_t count) const {
+    return {
+        targets_.Select(Repeated(0, count)),
+        at::zeros({count, denoiser_.levels(), targets_.size()}, at::kDouble)};
   }
 
-  // From the noisiest level down, calls visit(level, that level of `chains`).
-  // What it writes there conditions the later levels.
+  // From the noisiest level down, calls visit(level, the chains' values there).
+  // What it writes to those conditions the later levels.
   void Walk(
-      const at::Tensor& chains,
+      const Chains& chains,
       absl::FunctionRef<void(const Level&, const at::Tensor&)> visit) const {
-    const int64_t count = chains.size(0);
-    const Points context = context_.Select(Fill(count, 0));
-    const Inputs targets = targets_.Select(Fill(count, 0));
+    const int64_t count = chains.inputs.tasks();
+    const Points context = context_.Select(Repeated(0, count));
     int level = denoiser_.levels() - 1;
-    visit({level, *noisiest_, /*shared=*/true}, chains.select(1, level));
+    visit({level, *noisiest_, /*shared=*/true}, chains.values.select(1, level));
     while (--level >= 0) {
-      visit({level,
-             *denoiser_.PredictLevel(context, targets, chains,
-                                     Fill(count, level)),
-             /*shared=*/false},
-            chains.select(1, level));
+      const auto prediction = denoiser_.PredictLevel(
+          context, chains, chains.inputs, Repeated(level, count));
+      visit({level, *prediction, /*shared=*/false},
+            chains.values.select(1, level));
     }
   }
 
-  // Shares `count` chains among the threads: work(first, their streams).
+  int64_t Groups(int64_t count) const { return at::divup(count, GroupSize()); }
+
+  // Shares `count` chains among the threads: work(group, its streams).
   void ForEachGroup(int64_t count, const Random& random,
                     absl::FunctionRef<void(int64_t, Streams)> work) const {
-    const int64_t size =
-        at::divup(kTargetsInGroup, std::max<int64_t>(targets_.size(), 1));
-    ParallelEach(at::divup(count, size), [&](int64_t group) {
-      const int64_t first = group * size;
-      work(first, ForkEach({&random, 1}, first, std::min(size, count - first)));
+    ParallelEach(Groups(count), [&](int64_t group) {
+      const int64_t first = group * GroupSize();
+      work(group,
+           ForkEach({&random, 1}, first, std::min(GroupSize(), count - first)));
     });
   }
 
-  const Denoiser& denoiser() const { return denoiser_; }
-  const Inputs& targets() const { return targets_; }
-
- private:
-  static at::Tensor Fill(int64_t count, int64_t value) {
-    return at::full({count}, value, at::kLong);
+  int64_t GroupSize() const {
+    return at::divup(kTargetsInGroup, std::max<int64_t>(targets_.size(), 1));
   }
 
+  const Denoiser& denoiser() const { return denoiser_; }
+
+ private:
   const Denoiser& denoiser_;
   Points context_;
   Inputs targets_;
@@ -119,20 +123,19 @@ class DenoisingDeployment : public Deployment {
                            Streams streams) const override {
     at::Tensor estimates = at::empty({std::ssize(streams)}, at::kDouble);
     ParallelEach(std::ssize(streams), [&](int64_t b) {
-      const Chains chains(*model.denoiser(), task.context, task.targets.inputs,
-                          b);
-      const at::Tensor terms =
-          at::empty({from_model_ + from_noising_}, at::kDouble);
-      const auto estimate = [&](bool noising, int64_t offset, int64_t count) {
-        chains.ForEachGroup(
-            count, streams[b].Fork(noising), [&](int64_t first, Streams group) {
-              terms.narrow(0, offset + first, std::ssize(group))
-                  .copy_(LogTerms(chains, task.targets.y[b], noising, group));
+      const ChainRunner runner(*model.denoiser(), task.context,
+                               task.targets.inputs, b);
+      const auto log_sum = [&](bool noising, int64_t count) {
+        const at::Tensor sums = at::empty({runner.Groups(count)}, at::kDouble);
+        runner.ForEachGroup(
+            count, streams[b].Fork(noising), [&](int64_t i, Streams group) {
+              sums[i] = LogTerms(runner, task.targets.y[b], noising, group)
+                            .logsumexp(0);
             });
+        return sums.logsumexp(0);
       };
-      estimate(/*noising=*/false, 0, from_model_);
-      estimate(/*noising=*/true, from_model_, from_noising_);
-      estimates[b] = terms.logsumexp(0);
+      estimates[b] = log_sum(/*noising=*/false, from_model_)
+                         .logaddexp(log_sum(/*noising=*/true, from_noising_));
     });
     return estimates;
   }
@@ -143,18 +146,16 @@ class DenoisingDeployment : public Deployment {
     at::Tensor all =
         at::empty({targets.tasks(), samples, targets.size()}, at::kDouble);
     ParallelEach(targets.tasks(), [&](int64_t b) {
-      const Chains chains(*model.denoiser(), context, targets, b);
-      chains.ForEachGroup(
-          samples, streams[b], [&](int64_t first, Streams group) {
-            const at::Tensor drawn = chains.Zeros(std::ssize(group));
-            chains.Walk(drawn,
-                        [&](const Chains::Level& level, const at::Tensor& y) {
-                          y.copy_(level.Sample(group));
-                        });
-            all[b]
-                .narrow(0, first, std::ssize(group))
-                .copy_(drawn.select(1, 0));
-          });
+      const ChainRunner runner(*model.denoiser(), context, targets, b);
+      runner.ForEachGroup(samples, streams[b], [&](int64_t i, Streams group) {
+        const Chains chains = runner.Zeros(std::ssize(group));
+        runner.Walk(chains, [&](const Level& level, const at::Tensor& y) {
+          y.copy_(level.Sample(group));
+        });
+        all[b]
+            .narrow(0, i * runner.GroupSize(), std::ssize(group))
+            .copy_(chains.values.select(1, 0));
+      });
     });
     return all;
   }
@@ -167,26 +168,25 @@ class DenoisingDeployment : public Deployment {
   //   p(y | z) p(z) / (m p(z) + n q(z | y)).
   //
   // This gives the logs of those terms for one group of chains.
-  at::Tensor LogTerms(const Chains& chains, const at::Tensor& y, bool noising,
-                      Streams streams) const {
-    const int64_t count = std::ssize(streams);
-    const at::Tensor values =
-        noising ? chains.denoiser().AddNoise(y.expand({count, -1}), streams)
-                : chains.Zeros(count);
-    values.select(1, 0).copy_(y);
-    const at::Tensor log_p = at::zeros({count}, at::kDouble);
+  at::Tensor LogTerms(const ChainRunner& runner, const at::Tensor& y,
+                      bool noising, Streams streams) const {
+    Chains chains = runner.Zeros(std::ssize(streams));
+    const at::Tensor clean = chains.values.select(1, 0).copy_(y);
+    if (noising)
+      chains = runner.denoiser().AddNoise({chains.inputs, clean}, streams);
+
+    const at::Tensor log_p = at::zeros({std::ssize(streams)}, at::kDouble);
     at::Tensor log_y_given_z;
-    chains.Walk(values, [&](const Chains::Level& level, const at::Tensor& z) {
+    runner.Walk(chains, [&](const Level& level, const at::Tensor& values) {
       if (level.index == 0) {
-        log_y_given_z = level.LogDensity(z);
+        log_y_given_z = level.LogDensity(values);
         return;
       }
-      if (!noising) z.copy_(level.Sample(streams));
-      if (from_noising_ > 0)
-        log_p.add_(level.LogDensity(z));  // Else it cancels.
+      if (!noising) values.copy_(level.Sample(streams));
+      // Without noising chains p(z) cancels.
+      if (from_noising_ > 0) log_p.add_(level.LogDensity(values));
     });
-    const at::Tensor log_q = chains.denoiser().NoiseLogDensity(
-        chains.targets().Select(at::zeros({count}, at::kLong)), values);
+    const at::Tensor log_q = runner.denoiser().NoiseLogDensity(chains);
     return log_y_given_z.add(log_p).sub(
         log_p.add(std::log(from_model_))
             .logaddexp(log_q.add(std::log(from_noising_))));

@@ -53,3 +53,18 @@ cc_library(
         "//np/train:progress",
     ],
 )
+
+cc_test(
+    name = "eval_test",
+    size = "medium",
+    srcs = [
+        "config_test.cc",
+        "eval_test.cc",
+    ],
+    data = ["//configs"],
+    deps = [
+        ":eval",
+        "//np/testing",
+        "//third_party:gtest_main",
+    ],
+)

@@ -100,7 +100,10 @@ absl::Status ConfigFile::Locate(const absl::Status& fault,
   const TextFormat::ParseInfoTree* lines = lines_.get();
   for (const auto [field, index] : where) {
     if (lines == nullptr) break;
-    line = std::max(line, lines->GetLocation(field, index).line);
+    const auto location = index < 0 ? lines->GetFieldLocation(field)
+                                    : lines->GetFieldLocation(field, index);
+    if (!location.ok()) break;
+    line = location->full.start.line;
     lines = lines->GetTreeForNested(field, index);
   }
   return {fault.code(), absl::StrCat(name_, ":", line + 1,

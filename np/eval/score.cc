@@ -75,8 +75,8 @@ ChainPicture DrawChain(const Denoiser& denoiser, const TestSet& test_set) {
   const Random random =
       test_set.streams[data - test_set.tasks.begin()].Fork("picture");
   const Task task = Batch({&*data, 1}, 1);
-  const Points targets =
-      task.targets.Reorder(task.targets.inputs.x.squeeze(2).argsort(int64_t{1}));
+  const Points targets = task.targets.Reorder(
+      task.targets.inputs.x.squeeze(2).argsort(int64_t{1}));
 
   ChainPicture picture = {
       .context = {data->context.x, data->context.y},
@@ -84,8 +84,9 @@ ChainPicture DrawChain(const Denoiser& denoiser, const TestSet& test_set) {
   const at::Tensor chain =
       at::zeros({1, denoiser.levels(), targets.inputs.size()}, at::kDouble);
   for (int level = denoiser.levels() - 1; level >= 0; --level) {
-    const auto prediction = denoiser.PredictLevel(
-        task.context, targets.inputs, chain, at::full({1}, level, at::kLong));
+    const auto prediction =
+        denoiser.PredictLevel(task.context, {targets.inputs, chain},
+                              targets.inputs, at::full({1}, level, at::kLong));
     const at::Tensor sample =
         prediction->Sample(ForkEach({&random, 1}, level, 1));
     chain.narrow(1, level, 1).copy_(sample);

@@ -38,3 +38,14 @@ cc_library(
         ":exact_gp",
     ],
 )
+
+cc_test(
+    name = "models_test",
+    size = "small",
+    srcs = ["models_test.cc"],
+    data = glob(["testdata/*"]),
+    deps = [
+        "//np/testing",
+        "//third_party:gtest_main",
+    ],
+)

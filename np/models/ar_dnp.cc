@@ -63,7 +63,7 @@ class ArDnpModel : public Model, public Denoiser {
   int levels() const override { return levels_; }
 
   std::unique_ptr<Distribution> PredictLevel(
-      const Points& context, const Inputs& targets, const at::Tensor& chains,
+      const Points& context, const Chains& chains, const Inputs& targets,
       const at::Tensor& level) const override {
     const at::Tensor& channel = context.inputs.channel;
     const Points renumbered = {
@@ -72,44 +72,42 @@ class ArDnpModel : public Model, public Denoiser {
         context.y};
     const at::Tensor output = targets.channel.add(level.unsqueeze(1), outputs_)
                                   .where(targets.Mask(), kPadding);
-    return base_->Predict(
-        Join(renumbered, NoisierLevels(targets, chains, level)),
-        {targets.x, output});
+    return base_->Predict(Join(renumbered, NoisierLevels(chains, level)),
+                          {targets.x, output});
   }
 
-  at::Tensor AddNoise(const at::Tensor& y, Streams streams) const override {
-    std::vector<at::Tensor> chain = {y};
+  Chains AddNoise(const Points& clean, Streams streams) const override {
+    std::vector<at::Tensor> chain = {clean.y};
     for (int level = 1; level < levels_; ++level) {
-      const at::Tensor noise = Normals(ForkEach(streams, level, 1), y.size(1));
+      const at::Tensor noise =
+          Normals(ForkEach(streams, level, 1), clean.inputs.size());
       chain.push_back(chain.back().mul(std::sqrt(1 - beta_)).add(noise, beta_));
     }
-    return at::stack(chain, 1);
+    return {clean.inputs, at::stack(chain, 1)};
   }
 
-  at::Tensor NoiseLogDensity(const Inputs& targets,
-                             const at::Tensor& chains) const override {
-    const at::Tensor steps =
-        chains.slice(1, 1).sub(chains.slice(1, 0, -1), std::sqrt(1 - beta_));
+  at::Tensor NoiseLogDensity(const Chains& chains) const override {
+    const at::Tensor steps = chains.values.slice(1, 1).sub(
+        chains.values.slice(1, 0, -1), std::sqrt(1 - beta_));
     return NormalLogDensity(steps,
                             at::scalar_tensor(beta_ * beta_, steps.options()))
-        .where(targets.Mask().unsqueeze(1), 0)
+        .where(chains.inputs.Mask().unsqueeze(1), 0)
         .sum({1, 2});
   }
 
  private:
   // The levels 1 to F as context points. Those that are not noisier than the
   // task's own level are padding: the thesis's task masking.
-  Points NoisierLevels(const Inputs& targets, const at::Tensor& chains,
-                       const at::Tensor& level) const {
+  Points NoisierLevels(const Chains& chains, const at::Tensor& level) const {
+    const Inputs& inputs = chains.inputs;
     const at::Tensor noisy =
         at::arange(1, levels_, level.options()).view({1, -1, 1});
     const at::Tensor seen = noisy.gt(level.view({-1, 1, 1}))
-                                .logical_and(targets.Mask().unsqueeze(1));
-    const at::Tensor channel =
-        targets.channel.unsqueeze(1).add(noisy, outputs_);
-    return {{targets.x.repeat({1, levels_ - 1, 1}),
+                                .logical_and(inputs.Mask().unsqueeze(1));
+    const at::Tensor channel = inputs.channel.unsqueeze(1).add(noisy, outputs_);
+    return {{inputs.x.repeat({1, levels_ - 1, 1}),
              channel.where(seen, kPadding).flatten(1)},
-            chains.slice(1, 1).where(seen, 0).flatten(1)};
+            chains.values.slice(1, 1).where(seen, 0).flatten(1)};
   }
 
   int levels_;

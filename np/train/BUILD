@@ -44,3 +44,14 @@ cc_library(
         "//np/core",
     ],
 )
+
+cc_test(
+    name = "train_test",
+    size = "medium",
+    srcs = ["train_test.cc"],
+    deps = [
+        ":train",
+        "//np/testing",
+        "//third_party:gtest_main",
+    ],
+)

@@ -1,6 +1,7 @@
 #include "np/train/adam.h"
 
 #include <ATen/ops/_fused_adam.h>
+#include <ATen/ops/add.h>
 #include <ATen/ops/scalar_tensor.h>
 #include <ATen/ops/zeros_like.h>
 
@@ -27,11 +28,16 @@ Adam::Adam(std::vector<at::Tensor> parameters, double max_gradient_norm)
 bool Adam::Step(std::span<const Gradients> shards, double learning_rate) {
   std::vector<double> squares(parameters_.size());
   ParallelEach(std::ssize(parameters_), [&](int64_t i) {
-    const at::Tensor& sum = gradients_[i].zero_();
+    at::Tensor sum;
     for (const Gradients& shard : shards) {
-      if (shard[i].defined()) sum.add_(shard[i]);
+      if (!shard[i].defined()) continue;
+      sum =
+          sum.defined() ? at::add_out(gradients_[i], sum, shard[i]) : shard[i];
     }
-    squares[i] = std::pow(sum.norm().item<double>(), 2);
+    const at::Tensor flat =
+        (sum.defined() ? gradients_[i].copy_(sum) : gradients_[i].zero_())
+            .view(-1);
+    squares[i] = flat.dot(flat).item<double>();
   });
   const double norm =
       std::sqrt(std::accumulate(squares.begin(), squares.end(), 0.0));

@@ -8,10 +8,21 @@ cc_library(
         "packed_matrix.h",
         "rows.h",
     ],
-    # This leaves AVX-512, AVX2, SSE2 and NEON. The others add nothing to these
-    # kernels, or have vectors of no fixed size.
-    defines = ["HWY_DISABLED_TARGETS='(HWY_AVX10_2|HWY_AVX3_SPR|HWY_AVX3_ZEN4|HWY_AVX3_DL|HWY_SSE4|HWY_SSSE3|HWY_ALL_SVE)'"],
+    # This leaves SSE2, AVX2, and AVX-512 and NEON with and without bfloat16.
+    # The others add nothing to these kernels, or have vectors of no fixed size.
+    defines = ["HWY_DISABLED_TARGETS='(HWY_AVX10_2|HWY_AVX3_SPR|HWY_AVX3_DL|HWY_SSE4|HWY_SSSE3|HWY_ALL_SVE)'"],
     textual_hdrs = ["rows.cc"],
     visibility = ["//np/models:__subpackages__"],
     deps = ["//third_party:highway"],
+)
+
+cc_test(
+    name = "rows_test",
+    size = "small",
+    srcs = ["rows_test.cc"],
+    deps = [
+        ":kernels",
+        "//np/core:random",
+        "//third_party:gtest_main",
+    ],
 )

@@ -1,6 +1,9 @@
 #include "np/models/kernels/packed_matrix.h"
 
+#include <hwy/base.h>
+
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 namespace np {
@@ -20,18 +23,35 @@ void PackLine(const float* from, int64_t stride, int count, float* line) {
   }
 }
 
+// Fills one line from two rows, or from a last one and zeros.
+void PackPairs(const float* from, const PackedMatrix::Block& block, int rows,
+               int count, float* line) {
+  std::array<hwy::bfloat16_t, 2 * kPanelWidth> pairs = {};
+  for (int r = 0; r < std::min(rows, 2); ++r) {
+    for (int c = 0; c < count; ++c) {
+      pairs[2 * c + r] = hwy::BF16FromF32(
+          from[r * block.row_stride + c * block.column_stride]);
+    }
+  }
+  std::memcpy(line, pairs.data(), sizeof(pairs));
+}
+
 }  // namespace
 
 void PackedMatrix::Pack(std::span<const Block> blocks, const float* bias,
-                        int columns) {
+                        int columns, bool bfloat16) {
+  const int rows_in_line = bfloat16 ? 2 : 1;
+  bfloat16_ = bfloat16;
   columns_ = columns;
-  depths_.clear();
-  panel_size_ = kPanelWidth;
+  lengths_.clear();
+  total_length_ = 0;
   for (const Block& block : blocks) {
-    depths_.push_back(block.depth);
-    panel_size_ += block.depth * kPanelWidth;
+    total_length_ +=
+        lengths_.emplace_back(hwy::DivCeil(block.depth, rows_in_line));
   }
-  data_.resize(panels() * panel_size_);
+  // It never shrinks, since growing again would write zeros.
+  data_.resize(
+      std::max<size_t>(data_.size(), Padded(columns) * (total_length_ + 1)));
 
   float* line = data_.data();
   for (int first = 0; first < columns; first += kPanelWidth) {
@@ -39,10 +59,14 @@ void PackedMatrix::Pack(std::span<const Block> blocks, const float* bias,
     PackLine(bias ? bias + first : nullptr, 1, bias ? count : 0, line);
     line += kPanelWidth;
     for (const Block& block : blocks) {
-      for (int k = 0; k < block.depth; ++k, line += kPanelWidth) {
-        PackLine(
-            block.data + k * block.row_stride + first * block.column_stride,
-            block.column_stride, count, line);
+      for (int k = 0; k < block.depth; k += rows_in_line, line += kPanelWidth) {
+        const float* from =
+            block.data + k * block.row_stride + first * block.column_stride;
+        if (bfloat16) {
+          PackPairs(from, block, block.depth - k, count, line);
+        } else {
+          PackLine(from, block.column_stride, count, line);
+        }
       }
     }
   }

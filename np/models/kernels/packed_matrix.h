@@ -17,7 +17,9 @@ constexpr int Padded(int floats) {
 }
 
 // A stack of blocks under a row of biases, cut into panels of kPanelWidth
-// columns so that a product reads each panel front to back.
+// columns so that a product reads each panel front to back. A line of a panel
+// holds one row in float32, or two rows in bfloat16, interleaved. The biases
+// are always float32.
 class PackedMatrix {
  public:
   // Element (k, c) is data[k * row_stride + c * column_stride].
@@ -29,22 +31,26 @@ class PackedMatrix {
   };
 
   // A null bias is zero. Reuses the memory of the last call.
-  void Pack(std::span<const Block> blocks, const float* bias, int columns);
+  void Pack(std::span<const Block> blocks, const float* bias, int columns,
+            bool bfloat16);
 
-  std::span<const int> depths() const { return depths_; }
+  bool bfloat16() const { return bfloat16_; }
   int columns() const { return columns_; }
-  int panels() const { return Padded(columns_) / kPanelWidth; }
-  int64_t panel_size() const { return panel_size_; }
+  // The lines of each block, and of all of them.
+  std::span<const int> lengths() const { return lengths_; }
+  int64_t total_length() const { return total_length_; }
 
-  // The bias of column c. Its element k lies (k + 1) * kPanelWidth further on.
-  const float* Column(int c) const {
-    return data_.data() + c / kPanelWidth * panel_size_ + c % kPanelWidth;
+  // The bias of column c. Its line k lies (k + 1) * kPanelWidth further on.
+  const float* Column(unsigned c) const {
+    return data_.data() + (c - c % kPanelWidth) * (total_length_ + 1) +
+           c % kPanelWidth;
   }
 
  private:
-  std::vector<int> depths_;
+  bool bfloat16_ = false;
   int columns_ = 0;
-  int64_t panel_size_ = 0;
+  std::vector<int> lengths_;
+  int64_t total_length_ = 0;
   hwy::AlignedVector<float> data_;
 };
 

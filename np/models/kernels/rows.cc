@@ -1,6 +1,7 @@
 #include "np/models/kernels/rows.h"
 
 #include <algorithm>
+#include <vector>
 
 // Highway compiles the rest of this file once for each instruction set.
 // clang-format off
@@ -20,157 +21,246 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr hn::CappedTag<float, kPanelWidth> kTag;
+constexpr hn::RebindToUnsigned<decltype(kTag)> kBitsTag;
 using Vector = hn::Vec<decltype(kTag)>;
 constexpr int kLanes = hn::MaxLanes(kTag);
 
-// A tile of sums fills three quarters of the vector registers.
+// A product's tile of sums fills three quarters of the vector registers.
 constexpr int kTileRows = 6;
 constexpr int kTileVectors = HWY_REGISTERS / 8;
-constexpr int kTileColumns = kTileVectors * kLanes;
 
-// So many rows stay in cache while the tiles pass over them.
-constexpr int64_t kChunk = 96;
+// Enough independent sums to hide the latency of a multiply-add.
+constexpr int kLineVectors = 8;
 
-// Calls Tile::Run<rows, vectors>, with both sizes known at compile time.
-template <typename Tile, int kRows = kTileRows, int kVectors = kTileVectors,
-          typename... Args>
-HWY_INLINE void RunTile(int rows, int vectors, const Args&... args) {
-  if constexpr (kRows > 1) {
-    if (rows < kRows) {
-      return RunTile<Tile, kRows - 1, kVectors>(rows, vectors, args...);
-    }
+// So many rows fit a mask, and stay in cache while their columns are visited.
+constexpr int64_t kChunk = 64;
+
+// Calls visit.operator()<min(size, kMax)>(), to fix a size at compile time.
+template <int kMax, typename Visit>
+HWY_INLINE void WithSize(int64_t size, const Visit& visit) {
+  if constexpr (kMax > 1) {
+    if (size < kMax) return WithSize<kMax - 1>(size, visit);
   }
-  if constexpr (kVectors > 1) {
-    if (vectors < kVectors) {
-      return RunTile<Tile, kRows, kVectors - 1>(rows, vectors, args...);
-    }
-  }
-  Tile::template Run<kRows, kVectors>(args...);
-}
-
-// The rows of the next tile. Seven or eight are halved, since a tile of one or
-// two rows waits on the latency of its multiply-adds.
-int NextRows(int64_t left) {
-  return left == 7 || left == 8 ? 4 : std::min<int64_t>(left, kTileRows);
+  visit.template operator()<kMax>();
 }
 
 int Vectors(int columns) { return (columns + kLanes - 1) / kLanes; }
 
-template <int kRows, int kVectors>
-struct Sums {
-  // sums[r][v] += left(r) * right(v).
-  template <typename Left, typename Right>
-  HWY_INLINE void AddOuter(const Left& left, const Right& right) {
-    Vector factors[kVectors];
+// The two precisions. A product reads 32-bit words, each of which holds one
+// float32 or two bfloat16.
+struct Float32 {
+  static constexpr auto kWordTag = kBitsTag;
+
+  // The words of kLanes floats.
+  static HWY_INLINE auto Words(const float* floats) {
+    return hn::BitCast(kWordTag, hn::Load(kTag, floats));
+  }
+  static HWY_INLINE Vector MulAdd(Vector a, Vector b, Vector sum) {
+    return hn::MulAdd(a, b, sum);
+  }
+};
+
+struct Bfloat16 {
+  static constexpr hn::Half<decltype(kBitsTag)> kWordTag = {};
+
+  static HWY_INLINE auto Words(const float* floats) {
+    const hn::Rebind<hwy::bfloat16_t, decltype(kTag)> narrow;
+    return hn::BitCast(kWordTag, hn::DemoteTo(narrow, hn::Load(kTag, floats)));
+  }
+  // One instruction where the processor has it, and emulated elsewhere.
+  static HWY_INLINE Vector MulAdd(Vector a, Vector b, Vector sum) {
+    const hn::Repartition<hwy::bfloat16_t, decltype(kTag)> pairs;
+    Vector rest = hn::Zero(kTag);
+    sum = hn::ReorderWidenMulAccumulate(kTag, hn::BitCast(pairs, a),
+                                        hn::BitCast(pairs, b), sum, rest);
+    return hn::RearrangeToOddPlusEven(sum, rest);
+  }
+};
+
+// The left rows of one tile, joined, and the places where any of them is not
+// zero. After a trained ReLU that is about a quarter, and the product skips the
+// rest.
+struct Gathered {
+  int64_t stride = 0;
+  hwy::AlignedVector<uint32_t> words;
+  std::vector<uint32_t> live;
+  int64_t live_count = 0;
+};
+
+template <typename Format, int kRows>
+HWY_NOINLINE void Gather(std::span<const int> lengths, RowTable in,
+                         Gathered& left) {
+  constexpr auto kWordTag = Format::kWordTag;
+  constexpr int kStep = hn::MaxLanes(kWordTag);
+  const int64_t stride = left.stride;
+  uint32_t* const words = left.words.data();
+  uint32_t* live = left.live.data();
+  int first = 0;
+  for (size_t block = 0; block < lengths.size(); first += lengths[block++]) {
+    const float* rows[kRows];
+    NP_UNROLL for (int r = 0; r < kRows; ++r) rows[r] = in.at(r, block);
+    const int length = lengths[block];
+    for (int k = 0; k < length; k += kStep) {
+      auto any = hn::Zero(kWordTag);
+      NP_UNROLL for (int r = 0; r < kRows; ++r) {
+        const auto part = Format::Words(rows[r] + k * (kLanes / kStep));
+        hn::StoreU(part, kWordTag, words + r * stride + first + k);
+        any = hn::Or(any, part);
+      }
+      const auto wanted = hn::AndNot(hn::Eq(any, hn::Zero(kWordTag)),
+                                     hn::FirstN(kWordTag, length - k));
+      live += hn::CompressStore(hn::Iota(kWordTag, first + k), wanted, kWordTag,
+                                live);
+    }
+  }
+  left.live_count = live - left.live.data();
+}
+
+template <typename Format, int kRows, int kVectors>
+HWY_NOINLINE void MultiplyTile(const Gathered& left, const PackedMatrix& matrix,
+                               int column, const RowTable& out, Finish finish) {
+  const float* biases[kVectors];
+  Vector sums[kRows][kVectors];
+  NP_UNROLL for (int v = 0; v < kVectors; ++v) {
+    biases[v] = matrix.Column(column + v * kLanes);
+    NP_UNROLL for (int r = 0; r < kRows; ++r) sums[r][v] =
+        hn::Load(kTag, biases[v]);
+  }
+  const uint32_t* rows[kRows];
+  NP_UNROLL for (int r = 0; r < kRows; ++r) rows[r] =
+      left.words.data() + r * left.stride;
+  for (const int64_t k : std::span(left.live).first(left.live_count)) {
+    Vector weights[kVectors];
     NP_UNROLL for (int v = 0; v < kVectors; ++v) {
-      factors[v] = hn::Load(kTag, right(v));
+      weights[v] = hn::Load(kTag, biases[v] + (k + 1) * kPanelWidth);
     }
     NP_UNROLL for (int r = 0; r < kRows; ++r) {
-      const Vector factor = hn::Set(kTag, left(r));
+      const Vector word = hn::BitCast(kTag, hn::Set(kBitsTag, rows[r][k]));
       NP_UNROLL for (int v = 0; v < kVectors; ++v) {
-        at[r][v] = hn::MulAdd(factor, factors[v], at[r][v]);
+        sums[r][v] = Format::MulAdd(word, weights[v], sums[r][v]);
       }
     }
   }
-
-  template <typename Visit>
-  HWY_INLINE void ForEach(const Visit& visit) {
-    NP_UNROLL for (int r = 0; r < kRows; ++r) {
-      NP_UNROLL for (int v = 0; v < kVectors; ++v) visit(r, v, at[r][v]);
-    }
-  }
-
-  Vector at[kRows][kVectors];
-};
-
-struct ProductTile {
-  template <int kRows, int kVectors>
-  static HWY_NOINLINE void Run(const PackedMatrix& matrix, int column,
-                               RowTable in, RowTable out, Finish finish) {
-    const float* line = matrix.Column(column);
-    const int64_t panel_size = matrix.panel_size();
-    const auto weights = [&](int v) {
-      return line + v * kLanes / kPanelWidth * panel_size +
-             v * kLanes % kPanelWidth;
-    };
-    Sums<kRows, kVectors> sums;
-    sums.ForEach([&](int, int v, Vector& sum)
-                     HWY_ATTR { sum = hn::Load(kTag, weights(v)); });
-    int block = 0;
-    for (const int64_t depth : matrix.depths()) {
-      const float* rows[kRows];
-      NP_UNROLL for (int r = 0; r < kRows; ++r) rows[r] = in.at(r, block);
-#pragma GCC unroll 2
-      for (int64_t k = 0; k < depth; ++k) {
-        line += kPanelWidth;
-        sums.AddOuter([&](int r) { return rows[r][k]; }, weights);
-      }
-      ++block;
-    }
-    // One row after another, so that kAdd may name a row twice.
-    sums.ForEach([&](int r, int v, Vector sum) HWY_ATTR {
-      float* to = out.at(r) + column + v * kLanes;
+  // One row after another, so that kAdd may name a row twice.
+  NP_UNROLL for (int r = 0; r < kRows; ++r) {
+    float* to = out.at(r) + column;
+    NP_UNROLL for (int v = 0; v < kVectors; ++v, to += kLanes) {
+      Vector sum = sums[r][v];
       if (finish == Finish::kAdd) sum = hn::Add(sum, hn::Load(kTag, to));
-      // Unlike Max, this keeps a NaN on every processor.
-      if (finish == Finish::kRelu)
+      if (finish == Finish::kRelu) {
+        // Unlike Max, this keeps a NaN on every processor.
         sum = hn::IfThenZeroElse(hn::Lt(sum, hn::Zero(kTag)), sum);
+      }
       hn::Store(sum, kTag, to);
-    });
-  }
-};
-
-struct OuterTile {
-  template <int kRows, int kVectors>
-  static HWY_NOINLINE void Run(RowTable left, RowTable right, int64_t count,
-                               float* to, int stride, int columns) {
-    Sums<kRows, kVectors> sums;
-    sums.ForEach([](int, int, Vector& sum) HWY_ATTR { sum = hn::Zero(kTag); });
-    for (int64_t i = 0; i < count; ++i) {
-      const float* a = left.at(i);
-      const float* b = right.at(i);
-      sums.AddOuter([&](int r) { return a[r]; },
-                    [&](int v) { return b + v * kLanes; });
-    }
-    sums.ForEach([&](int r, int v, Vector sum) HWY_ATTR {
-      float* at = to + r * stride + v * kLanes;
-      const int lanes = columns - v * kLanes;
-      if (lanes >= kLanes) {
-        hn::StoreU(hn::Add(sum, hn::LoadU(kTag, at)), kTag, at);
-      } else {
-        hn::StoreN(hn::Add(sum, hn::LoadN(kTag, at, lanes)), kTag, at, lanes);
-      }
-    });
-  }
-};
-
-}  // namespace
-
-void MultiplyRows(const PackedMatrix& matrix, int first_panel, int end_panel,
-                  RowTable in, RowTable out, int64_t count, Finish finish) {
-  const int end_column = std::min(matrix.columns(), end_panel * kPanelWidth);
-  for (int64_t first = 0; first < count; first += kChunk) {
-    const int64_t end = std::min(first + kChunk, count);
-    for (int c = first_panel * kPanelWidth; c < end_column; c += kTileColumns) {
-      for (int64_t i = first; i < end; i += NextRows(end - i)) {
-        RunTile<ProductTile>(NextRows(end - i), Vectors(end_column - c), matrix,
-                             c, in.From(i), out.From(i), finish);
-      }
     }
   }
 }
 
+template <typename Format, int kRows>
+void MultiplyTiles(std::span<const PackedMatrix> matrices, Columns columns,
+                   RowTable in, RowTable out, Finish finish, Gathered& left) {
+  Gather<Format, kRows>(matrices[0].lengths(), in, left);
+  for (const PackedMatrix& matrix : matrices) {
+    const int end = std::min(matrix.columns(), columns.end);
+    for (int c = columns.first; c < end; c += kTileVectors * kLanes) {
+      WithSize<kTileVectors>(Vectors(end - c), [&]<int kVectors>() HWY_ATTR {
+        MultiplyTile<Format, kRows, kVectors>(left, matrix, c, out, finish);
+      });
+    }
+    ++out.pointers;
+  }
+}
+
+// Bit i of masks[j] tells whether left[i][k + j] is not zero.
+HWY_INLINE void FindNonzero(std::span<const float* const> left, int k,
+                            uint32_t* masks) {
+  auto found = hn::Zero(kBitsTag);
+  auto bit = hn::Set(kBitsTag, 1);
+  for (const float* row : left) {
+    const auto zero = hn::Eq(Float32::Words(row + k), hn::Zero(kBitsTag));
+    found = hn::Or(found, hn::IfThenZeroElse(zero, bit));
+    bit = hn::Add(bit, bit);
+  }
+  hn::StoreU(found, kBitsTag, masks);
+}
+
+// line += the sum of left[i][k] * right[i], over the set bits i of `mask`.
+template <int kVectors>
+HWY_INLINE void AddLine(uint64_t mask, const float* const* left, int k,
+                        const float* const* right, int column, int columns,
+                        float* line) {
+  Vector sums[kVectors];
+  NP_UNROLL for (Vector& sum : sums) sum = hn::Zero(kTag);
+  for (; mask != 0; mask &= mask - 1) {
+    const size_t i = hwy::Num0BitsBelowLS1Bit_Nonzero64(mask);
+    const Vector factor = hn::Set(kTag, left[i][k]);
+    const float* row = right[i] + column;
+    NP_UNROLL for (int v = 0; v < kVectors; ++v) {
+      sums[v] = hn::MulAdd(factor, hn::Load(kTag, row + v * kLanes), sums[v]);
+    }
+  }
+  NP_UNROLL for (int v = 0; v < kVectors; ++v, column += kLanes) {
+    float* to = line + column;
+    const int lanes = columns - column;
+    if (v + 1 < kVectors || lanes >= kLanes) {
+      hn::StoreU(hn::Add(sums[v], hn::LoadU(kTag, to)), kTag, to);
+    } else {
+      hn::StoreN(hn::Add(sums[v], hn::LoadN(kTag, to, lanes)), kTag, to, lanes);
+    }
+  }
+}
+
+}  // namespace
+
+void MultiplyRows(std::span<const PackedMatrix> matrices, Columns columns,
+                  RowTable in, RowTable out, int64_t count, Finish finish) {
+  thread_local Gathered left;
+  left.stride = Padded(matrices[0].total_length() + kLanes);
+  if (std::ssize(left.live) < left.stride) {
+    left.live.resize(left.stride);
+    left.words.resize(kTileRows * left.stride);
+  }
+  for (int64_t i = 0; i < count;) {
+    // A tile of one or two rows would wait on its multiply-adds' latency.
+    const int64_t rows = count - i == 7 || count - i == 8 ? 4 : count - i;
+    WithSize<kTileRows>(rows, [&]<int kRows>() HWY_ATTR {
+      (matrices[0].bfloat16()
+           ? MultiplyTiles<Bfloat16, kRows>
+           : MultiplyTiles<Float32, kRows>)(matrices, columns, in.From(i),
+                                            out.From(i), finish, left);
+      i += kRows;
+    });
+  }
+}
+
+// Nine in ten of a trained network's activations are zero, so this visits only
+// the others.
 void AddOuterProducts(RowTable left, int depth, RowTable right, int columns,
                       int64_t count, float* sums) {
   for (int64_t first = 0; first < count; first += kChunk) {
-    for (int c = 0; c < columns; c += kTileColumns) {
-      for (int k = 0; k < depth; k += NextRows(depth - k)) {
-        RowTable a = left.From(first);
-        RowTable b = right.From(first);
-        a.offset += k;
-        b.offset += c;
-        RunTile<OuterTile>(NextRows(depth - k), Vectors(columns - c), a, b,
-                           std::min(kChunk, count - first),
-                           sums + k * columns + c, columns, columns - c);
+    const size_t size = std::min(kChunk, count - first);
+    const float* a[kChunk];
+    const float* b[kChunk];
+    for (size_t i = 0; i < size; ++i) {
+      a[i] = left.at(first + i);
+      b[i] = right.at(first + i);
+    }
+    const size_t half = std::min<size_t>(size, 32);
+    for (int k = 0; k < depth; k += kLanes) {
+      uint32_t low[kLanes];
+      uint32_t high[kLanes];
+      FindNonzero({a, half}, k, low);
+      FindNonzero({a + half, size - half}, k, high);
+      for (int c = 0; c < columns; c += kLineVectors * kLanes) {
+        WithSize<kLineVectors>(
+            Vectors(columns - c), [&]<int kVectors>() HWY_ATTR {
+              for (int j = 0; j < std::min(kLanes, depth - k); ++j) {
+                const uint64_t mask = uint64_t{high[j]} << 32 | low[j];
+                if (mask == 0) continue;
+                AddLine<kVectors>(mask, a, k + j, b, c, columns,
+                                  sums + (k + j) * columns);
+              }
+            });
       }
     }
   }
@@ -231,10 +321,9 @@ HWY_EXPORT(ReluBackward);
 HWY_EXPORT(WeightedSum);
 HWY_EXPORT(AddWeighted);
 
-void MultiplyRows(const PackedMatrix& matrix, int first_panel, int end_panel,
+void MultiplyRows(std::span<const PackedMatrix> matrices, Columns columns,
                   RowTable in, RowTable out, int64_t count, Finish finish) {
-  HWY_DYNAMIC_DISPATCH(MultiplyRows)(matrix, first_panel, end_panel, in, out,
-                                     count, finish);
+  HWY_DYNAMIC_DISPATCH(MultiplyRows)(matrices, columns, in, out, count, finish);
 }
 
 void AddOuterProducts(RowTable left, int depth, RowTable right, int columns,

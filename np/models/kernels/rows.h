@@ -10,6 +10,7 @@
 #define NP_MODELS_KERNELS_ROWS_H_
 
 #include <cstdint>
+#include <limits>
 #include <span>
 
 #include "np/models/kernels/packed_matrix.h"
@@ -33,9 +34,15 @@ struct RowTable {
 
 enum class Finish : uint8_t { kStore, kRelu, kAdd };
 
-// out(i) = finish(bias + sum over j of in(i, j) * block j), for i < count, in
-// the columns of the panels [first_panel, end_panel).
-void MultiplyRows(const PackedMatrix& matrix, int first_panel, int end_panel,
+// Some of a matrix's columns, from the start of a panel on.
+struct Columns {
+  int first = 0;
+  int end = std::numeric_limits<int>::max();
+};
+
+// out(i, m) = finish(bias + sum over j of in(i, j) * block j), for i < count
+// and each matrix m. The matrices differ only in their values and columns.
+void MultiplyRows(std::span<const PackedMatrix> matrices, Columns columns,
                   RowTable in, RowTable out, int64_t count, Finish finish);
 
 // sums += sum over i < count of left(i)' right(i). The sums are a dense

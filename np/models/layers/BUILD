@@ -60,14 +60,14 @@ cc_library(
     srcs = [
         "conv_network.cc",
         "network_function.cc",
-        "network_function.h",
         "network_weights.cc",
         "workspace.cc",
-        "workspace.h",
     ],
     hdrs = [
         "conv_network.h",
+        "network_function.h",
         "network_weights.h",
+        "workspace.h",
     ],
     deps = [
         ":pass",
@@ -80,4 +80,18 @@ cc_library(
     srcs = ["plain_network.cc"],
     hdrs = ["plain_network.h"],
     deps = [":conv_network"],
+)
+
+cc_test(
+    name = "conv_network_test",
+    size = "medium",
+    srcs = [
+        "allocation_test.cc",
+        "conv_network_test.cc",
+    ],
+    deps = [
+        ":plain_network",
+        "//np/testing",
+        "//third_party:gtest_main",
+    ],
 )

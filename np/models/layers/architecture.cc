@@ -1,5 +1,7 @@
 #include "np/models/layers/architecture.h"
 
+#include <ranges>
+
 #include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
 
@@ -22,6 +24,9 @@ std::vector<Layer> UNet(const ConvNetworkOptions& options, int input_channels) {
                       .level = level - 1,
                       .up = true});
   }
+  // The first convolution reads the data itself, which needs every digit.
+  for (Layer& layer : layers | std::views::drop(2))
+    layer.bfloat16 = options.bfloat16();
   return layers;
 }
 

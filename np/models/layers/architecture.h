@@ -21,6 +21,8 @@ struct Layer {
   bool up = false;
   // It convolves at stride 1 and averages pairs.
   bool pooled = false;
+  // The tuned path rounds its inputs and weights to bfloat16.
+  bool bfloat16 = false;
 };
 
 // The shape of a convolutional network, which every way of running it reads.

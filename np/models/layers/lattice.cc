@@ -101,9 +101,11 @@ void Footprint::Place(const Lattice& lattice, const double* input, double scale,
     double dx = span.first - x;
     double weight = std::exp(-0.5 * precision * (dx * dx + dy2));
     double ratio = std::exp(-precision * (dx + 0.5));
-    for (int64_t cell = span.first; cell < span.end; ++cell) {
-      weights.push_back(weight);
-      slopes.push_back(weight * precision * (dx * dx + dy2));
+    weights.resize(weights.size() + span.size());
+    slopes.resize(weights.size());
+    for (size_t i = weights.size() - span.size(); i < weights.size(); ++i) {
+      weights[i] = weight;
+      slopes[i] = weight * precision * (dx * dx + dy2);
       weight *= ratio;
       ratio *= shrink;
       dx += 1;

@@ -4,8 +4,6 @@
 
 #include <cmath>
 
-#include "absl/container/inlined_vector.h"
-
 namespace np {
 namespace {
 
@@ -40,7 +38,8 @@ void PackPhase(const Architecture& architecture, const Layer& layer, int index,
   phase.window = {y.window, x.window};
 
   const int64_t tap_rows = architecture.InputChannels(layer);
-  absl::InlinedVector<Segment, 64> segments;
+  thread_local std::vector<Segment> segments;
+  segments.clear();
   int first_channel = 0;
   for (const int input : layer.inputs) {
     const int depth = architecture.layers[input].channels;
@@ -53,7 +52,8 @@ void PackPhase(const Architecture& architecture, const Layer& layer, int index,
     }
     first_channel += depth;
   }
-  phase.product.Pack(weights.weight, weights.bias, layer.channels, segments);
+  phase.product.Pack(weights.weight, weights.bias, layer.channels, segments,
+                     layer.bfloat16);
 }
 
 double InCells(float log_scale, const Lattice& lattice) {
@@ -91,7 +91,7 @@ void PackedNetwork::Pack(const Architecture& new_architecture,
   for (int64_t output = 0; output < std::ssize(readouts); ++output) {
     const Segment segment = {output * depth, depth};
     readouts[output].Pack(weights.readout, nullptr, architecture->width,
-                          {&segment, 1});
+                          {&segment, 1}, /*bfloat16=*/false);
   }
 }
 

@@ -26,13 +26,17 @@ void Pass::Begin(const PackedNetwork& network) {
 void Pass::Require(TaskState& task, int layer, Run run,
                    std::vector<float*>& rows) {
   CellMap& map = task.layer(layer);
+  const Page* page = map.Find(run.y, run.x.first);
   for (int64_t x = run.x.first; x < run.x.end; ++x) {
-    const Page* page = map.Find(run.y, x);
+    if (Page::Slot(x) == 0) page = map.Find(run.y, x);
     const uint64_t bit = Page::Bit(x);
+    if (page && (page->ready & bit)) {
+      rows.push_back(page->rows[Page::Slot(x)]);
+      continue;
+    }
     rows.push_back(
-        page && (page->ready & bit)
-            ? page->rows[Page::Slot(x)]
-            : Schedule(task, layer, run.y, x, page && (page->occupied & bit)));
+        Schedule(task, layer, run.y, x, page && (page->occupied & bit)));
+    page = map.Find(run.y, x);
   }
 }
 
@@ -88,20 +92,45 @@ float* Pass::Blank(int layer) {
 }
 
 void Pass::Plan(int layer) {
+  const std::span<const Cell> cells = work_[layer].cells;
+  for (size_t first = 0, end = 0; first < cells.size(); first = end) {
+    while (++end < cells.size() && cells[end].x == cells[end - 1].x + 1 &&
+           cells[end].y == cells[first].y &&
+           cells[end].task == cells[first].task) {
+    }
+    PlanNeighbours(layer, cells.subspan(first, end - first));
+  }
+}
+
+void Pass::PlanNeighbours(int layer, std::span<const Cell> cells) {
   const Layer& spec = network_->architecture->layers[layer];
-  for (const Cell& cell : work_[layer].cells) {
-    const int phase = spec.up ? 2 * (cell.y & 1) + (cell.x & 1) : 0;
+  const auto phase = [&spec](const Cell& cell) {
+    return spec.up ? 2 * (cell.y & 1) + (cell.x & 1) : 0;
+  };
+  const auto window = [&](const Cell& cell) {
+    const Box offsets = network_->phases[layer][phase(cell)].window;
     const int64_t y = spec.up ? cell.y >> 1 : 2 * cell.y;
     const int64_t x = spec.up ? cell.x >> 1 : 2 * cell.x;
-    const Box window = network_->phases[layer][phase].window;
-    RowBatch& batch = work_[layer].batches[phase];
+    return Box{{y + offsets.y.first, y + offsets.y.end},
+               {x + offsets.x.first, x + offsets.x.end}};
+  };
+  // Their windows overlap, so each line of the union is looked up once.
+  Box all = window(cells.front());
+  all.x.end = window(cells.back()).x.end;
+  lines_.clear();
+  for (const int input : spec.inputs) {
+    for (int64_t y = all.y.first; y < all.y.end; ++y) {
+      Require(*cells.front().task, input, {y, all.x}, lines_);
+    }
+  }
+  for (const Cell& cell : cells) {
+    RowBatch& batch = work_[layer].batches[phase(cell)];
     batch.outputs.push_back(cell.row);
-    for (const int input : spec.inputs) {
-      for (int64_t dy = window.y.first; dy < window.y.end; ++dy) {
-        Require(*cell.task, input,
-                {y + dy, {x + window.x.first, x + window.x.end}},
-                batch.sources);
-      }
+    const Span x = window(cell).x;
+    for (size_t at = x.first - all.x.first; at < lines_.size();
+         at += all.x.size()) {
+      for (int64_t i = 0; i < x.size(); ++i)
+        batch.sources.push_back(lines_[at + i]);
     }
   }
 }

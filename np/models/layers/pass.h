@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "np/models/layers/arena.h"
@@ -64,6 +65,7 @@ class Pass {
 
   // Finds the sources of a layer's cells, which may schedule earlier layers.
   void Plan(int layer);
+  void PlanNeighbours(int layer, std::span<const Cell> cells);
 
   const PackedNetwork* network_ = nullptr;
   Arena arena_;
@@ -71,6 +73,7 @@ class Pass {
   std::vector<Work> work_;  // By layer.
   // The maps of up layers that point into the arena.
   std::vector<CellMap*> borrowed_;
+  std::vector<float*> lines_;
 };
 
 }  // namespace np

@@ -8,15 +8,17 @@ namespace np {
 namespace {
 
 // Fewer multiply-adds than this are not worth waking another thread for.
-constexpr int64_t kMinWorkForThread = 1 << 16;
+constexpr int64_t kMinWorkForThread = 1 << 17;
 
 // Threads share few rows by columns, so that each reads only its own weights.
-constexpr int64_t kMinRowsForThread = 48;
+constexpr int64_t kMinRowsForThread = 12;
+
+constexpr int64_t kBlockRows = 192;
 
 }  // namespace
 
 void RowProduct::Pack(const float* weights, const float* bias, int columns,
-                      std::span<const Segment> segments) {
+                      std::span<const Segment> segments, bool bfloat16) {
   weights_ = weights;
   relu_ = bias != nullptr;
   segments_.assign(segments.begin(), segments.end());
@@ -25,7 +27,7 @@ void RowProduct::Pack(const float* weights, const float* bias, int columns,
     blocks_.push_back(
         {weights + segment.first * columns, segment.depth, columns, 1});
   }
-  matrix_.Pack(blocks_, bias, columns);
+  matrix_.Pack(blocks_, bias, columns, bfloat16);
 }
 
 void RowProduct::Forward(const RowBatch& batch) const {
@@ -34,18 +36,21 @@ void RowProduct::Forward(const RowBatch& batch) const {
   const int64_t rows = std::ssize(batch.outputs);
   if (rows == 0) return;
   const Finish finish = relu_ ? Finish::kRelu : Finish::kStore;
+  const int64_t grain = kMinWorkForThread / matrix_.total_length();
   if (rows >= kMinRowsForThread * at::get_num_threads()) {
-    at::parallel_for(
-        0, rows, kMinRowsForThread, [&](int64_t first, int64_t end) {
-          MultiplyRows(matrix_, 0, matrix_.panels(), in.From(first),
-                       out.From(first), end - first, finish);
-        });
+    at::parallel_for(0, rows, 2 * grain / matrix_.columns(),
+                     [&](int64_t first, int64_t end) {
+                       MultiplyRows({&matrix_, 1}, {}, in.From(first),
+                                    out.From(first), end - first, finish);
+                     });
     return;
   }
-  const int64_t grain = 1 + kMinWorkForThread / (rows * matrix_.panel_size());
-  at::parallel_for(0, matrix_.panels(), grain, [&](int64_t first, int64_t end) {
-    MultiplyRows(matrix_, first, end, in, out, rows, finish);
-  });
+  at::parallel_for(0, Padded(matrix_.columns()) / kPanelWidth,
+                   2 * grain / (rows * kPanelWidth), [&](int first, int end) {
+                     MultiplyRows({&matrix_, 1},
+                                  {first * kPanelWidth, end * kPanelWidth}, in,
+                                  out, rows, finish);
+                   });
 }
 
 void RowProduct::Backward(const RowBatch& batch, float* weight_gradient,
@@ -53,23 +58,31 @@ void RowProduct::Backward(const RowBatch& batch, float* weight_gradient,
   const int64_t rows = std::ssize(batch.outputs);
   if (rows == 0) return;
   const int columns = matrix_.columns();
+  const int64_t count = std::ssize(segments_);
   const RowTable gradients = {batch.outputs.data(), 1, Arena::kToGradient};
   if (relu_) {
     ReluBackward({batch.outputs.data()}, gradients, columns, rows,
                  bias_gradient);
   }
-  thread_local PackedMatrix transposed;
-  RowTable sources = {batch.sources.data(), std::ssize(segments_)};
-  for (const Segment& segment : segments_) {
-    AddOuterProducts(sources, segment.depth, gradients, columns, rows,
-                     weight_gradient + segment.first * columns);
-    const PackedMatrix::Block block = {weights_ + segment.first * columns,
-                                       columns, 1, columns};
-    transposed.Pack({&block, 1}, nullptr, segment.depth);
-    MultiplyRows(transposed, 0, transposed.panels(), gradients,
-                 {sources.pointers, sources.stride, Arena::kToGradient}, rows,
-                 Finish::kAdd);
-    ++sources.pointers;
+  thread_local std::vector<PackedMatrix> transposed;
+  if (std::ssize(transposed) < count) transposed.resize(count);
+  for (int64_t s = 0; s < count; ++s) {
+    const auto [first, depth] = segments_[s];
+    const PackedMatrix::Block block = {weights_ + first * columns, columns, 1,
+                                       columns};
+    transposed[s].Pack({&block, 1}, nullptr, depth, matrix_.bfloat16());
+  }
+  // Both gradients are taken while a block's rows are in cache.
+  for (int64_t i = 0; i < rows; i += kBlockRows) {
+    const int64_t size = std::min(kBlockRows, rows - i);
+    float* const* sources = batch.sources.data() + i * count;
+    for (int64_t s = 0; s < count; ++s) {
+      AddOuterProducts({sources + s, count}, segments_[s].depth,
+                       gradients.From(i), columns, size,
+                       weight_gradient + segments_[s].first * columns);
+    }
+    MultiplyRows(std::span(transposed).first(count), {}, gradients.From(i),
+                 {sources, count, Arena::kToGradient}, size, Finish::kAdd);
   }
 }
 

@@ -34,7 +34,7 @@ class RowProduct {
  public:
   // The weights are row-major, and must stay in place for Backward().
   void Pack(const float* weights, const float* bias, int columns,
-            std::span<const Segment> segments);
+            std::span<const Segment> segments, bool bfloat16);
 
   void Forward(const RowBatch& batch) const;
 

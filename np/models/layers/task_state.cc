@@ -33,17 +33,21 @@ void TaskState::Invalidate(const Architecture& architecture, Box box) {
     const Box bounds = architecture.lattice.Bounds(layer.level);
     box = {Reach(box.y, pad, layer.pooled, bounds.y),
            Reach(box.x, pad, layer.pooled, bounds.x)};
+    uint64_t newly_stale = 0;
     for (int64_t y = box.y.first; y < box.y.end; ++y) {
       for (int64_t x = box.x.first; x < box.x.end;) {
         const int64_t count =
             std::min<int64_t>(box.x.end - x, 64 - Page::Slot(x));
         const uint64_t cells = ~uint64_t{0} >> (64 - count) << Page::Slot(x);
         Page& page = layers_[index].Edit(y, x, *arena_);
+        newly_stale |= cells & (page.ready | ~page.occupied);
         page.occupied |= cells;
         page.ready &= ~cells;
         x += count;
       }
     }
+    // Whatever depends on a stale cell is stale already.
+    if (newly_stale == 0) return;
   }
 }
 

@@ -23,12 +23,11 @@ class LevelLikelihoodObjective : public Objective {
       level.data_ptr<int64_t>()[b] =
           streams[b].Fork("level").Integer(0, denoiser.levels() - 1);
     }
-    const at::Tensor chains =
-        denoiser.AddNoise(task.targets.y, ForkEach(streams, "noise"));
-    return denoiser
-        .PredictLevel(task.context, task.targets.inputs, chains, level)
+    const Chains chains =
+        denoiser.AddNoise(task.targets, ForkEach(streams, "noise"));
+    return denoiser.PredictLevel(task.context, chains, chains.inputs, level)
         ->LogDensity(
-            chains.take_along_dim(level.view({-1, 1, 1}), 1).squeeze(1));
+            chains.values.take_along_dim(level.view({-1, 1, 1}), 1).squeeze(1));
   }
 };
 

@@ -1,0 +1,135 @@
+// Random streams, files and logging.
+
+#include <ATen/ops/arange.h>
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "np/core/file.h"
+#include "np/core/logging.h"
+#include "np/core/model_file.h"
+#include "np/core/random.h"
+#include "np/core/random_tensor.h"
+#include "np/core/safetensors.h"
+#include "np/testing/fixtures.h"
+
+// After logging.h, libtorch's own macros must not come back.
+#include <torch/csrc/autograd/autograd.h>
+
+namespace np {
+namespace {
+
+using testing::HasSubstr;
+
+TEST(Logging, GoesThroughGlog) {
+  struct Sink : google::LogSink {
+    void send(google::LogSeverity /*severity*/, const char* /*path*/,
+              const char* /*file*/, int /*line*/,
+              const google::LogMessageTime& /*time*/, const char* message,
+              size_t size) override {
+      text.append(message, size);
+    }
+    std::string text;
+  } sink;
+  google::AddLogSink(&sink);
+  LOG(WARNING) << "seen";
+  google::RemoveLogSink(&sink);
+  EXPECT_EQ(sink.text, "seen");
+}
+
+TEST(Random, AForkDependsOnItsPathAlone) {
+  Random used(7);
+  used.Uniform();
+  EXPECT_EQ(used.Fork("a").Fork(3).Uniform(),
+            Random(7).Fork("a").Fork(3).Uniform());
+  EXPECT_NE(used.Fork("a").Fork(3).Uniform(),
+            Random(7).Fork(3).Fork("a").Uniform());
+  EXPECT_NE(Random(1).Fork(2).Uniform(), Random(2).Fork(1).Uniform());
+}
+
+TEST(Random, IntegersAreUniformWithTheirEnds) {
+  Random random(0);
+  std::vector<int> counts(3);
+  for (int i = 0; i < 30'000; ++i) ++counts.at(random.Integer(-1, 1) + 1);
+  for (const int count : counts) EXPECT_NEAR(count, 10'000, 330);
+}
+
+TEST(Random, NormalsAreIndependentWithinAndAcrossStreams) {
+  const at::Tensor normals = Normals(MakeStreams(100'000), 3);
+  const auto mean = [](const at::Tensor& values) {
+    return values.mean().item<double>();
+  };
+  EXPECT_NEAR(mean(normals), 0, 0.01);
+  EXPECT_NEAR(mean(normals.square()), 1, 0.01);
+  EXPECT_NEAR(mean(normals.pow(4)), 3, 0.08);
+  EXPECT_NEAR(mean(normals.mul(normals.roll(1, 0))), 0, 0.01);
+  EXPECT_NEAR(mean(normals.mul(normals.roll(1, 1))), 0, 0.01);
+}
+
+class ModelFileTest : public testing::Test {
+ protected:
+  std::string ReadError() const {
+    return std::string(ReadModelFile(path_).status().message());
+  }
+
+  const std::filesystem::path path_ =
+      testing::TempDir() + "model_file/model.safetensors";
+  const NamedTensors weights_ = {
+      {"a", at::arange(6, at::kFloat).view({2, 3}).t()},
+      {"b", at::arange(2, at::kDouble)}};
+};
+
+TEST_F(ModelFileTest, KeepsConfigAndWeightsAndLeavesNoOtherFile) {
+  ASSERT_EQ(WriteModelFile(path_, {"seed: 1\n", weights_}), absl::OkStatus());
+  const ModelFile file = ReadModelFile(path_).value();
+  EXPECT_EQ(file.config, "seed: 1\n");
+  for (const auto& [name, tensor] : weights_)
+    EXPECT_TRUE(file.weights.at(name).equal(tensor));
+  EXPECT_EQ(std::ranges::distance(
+                std::filesystem::directory_iterator(path_.parent_path())),
+            1);
+}
+
+TEST_F(ModelFileTest, RefusesEveryTruncation) {
+  ASSERT_EQ(WriteModelFile(path_, {"", weights_}), absl::OkStatus());
+  for (auto size = std::filesystem::file_size(path_); size-- > 0;) {
+    std::filesystem::resize_file(path_, size);
+    EXPECT_THAT(ReadError(),
+                HasSubstr("model.safetensors is not a whole safetensors file"));
+  }
+}
+
+TEST_F(ModelFileTest, RefusesOtherVersionsAndOtherFiles) {
+  ASSERT_EQ(WriteSafetensors(path_, {{{"ardnp_format_version", "2"}}, {}}),
+            absl::OkStatus());
+  EXPECT_THAT(ReadError(), HasSubstr("has format version 2"));
+  ASSERT_EQ(WriteSafetensors(path_, {{}, weights_}), absl::OkStatus());
+  EXPECT_THAT(ReadError(), HasSubstr("is not an ardnp model file"));
+}
+
+TEST_F(ModelFileTest, LoadsAllWeightsOrNone) {
+  const at::Tensor a = weights_.at("a").mul(0);
+  EXPECT_EQ(LoadWeights(weights_, {{"a", a}, {"b", a}}).message(),
+            "b has the shape [2], and the model needs [3, 2]");
+  EXPECT_EQ(LoadWeights(weights_, {{"a", a}}).message(),
+            "the model has no parameter b");
+  EXPECT_EQ(LoadWeights({}, {{"a", a}}).message(), "the weights lack a");
+  EXPECT_FALSE(a.any().item<bool>());
+}
+
+TEST(File, NamesThePathAndTheCause) {
+  EXPECT_EQ(ReadFile("absent", 1).status().message(),
+            "cannot read absent: No such file or directory");
+  const std::string path = testing::TempDir() + "three_bytes";
+  ASSERT_EQ(WriteFileAtomically(path, "abc"), absl::OkStatus());
+  EXPECT_THAT(ReadFile(path, 2).status().message(),
+              HasSubstr("it has 3 bytes, and the limit is 2"));
+  EXPECT_THAT(WriteFileAtomically(path + "/inside", "").message(),
+              HasSubstr("three_bytes/inside: Not a directory"));
+}
+
+}  // namespace
+}  // namespace np

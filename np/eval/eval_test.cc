@@ -1,0 +1,190 @@
+#include <ATen/ops/linspace.h>
+#include <ATen/ops/zeros.h>
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <filesystem>
+#include <map>
+#include <string>
+
+#include "np/core/file.h"
+#include "np/eval/evaluate.h"
+#include "np/eval/model_store.h"
+#include "np/eval/pipeline.h"
+#include "np/eval/test_set.h"
+#include "np/testing/fixtures.h"
+
+namespace np {
+namespace {
+
+using testing::HasSubstr;
+
+constexpr char kSmall[] = R"(
+  data { [np.sawtooth] {} }
+  test_tasks: 62
+  training { tasks: 320 validation_tasks: 16 }
+  experiment {
+    name: "cnp"
+    model { [np.conv_cnp] { network { channels: 8 levels: 3 } } }
+    result { name: "cnp" deployment { [np.direct] {} } }
+  }
+  experiment {
+    name: "gp"
+    model { [np.exact_gp] { noise_variance: 1 } }
+    result { name: "gp" deployment { [np.direct] {} } }
+  })";
+
+class EvaluateTest : public testing::Test {
+ protected:
+  absl::StatusOr<Evaluation> Evaluate(std::string_view change = "") const {
+    return np::Evaluate(ConfigFile::Parse("small", kSmall, change).value(),
+                        options_);
+  }
+
+  double Score(std::string_view change = "") const {
+    return Evaluate(change).value().results[0].scores[5].log_likelihood;
+  }
+
+  std::filesystem::path ModelPath(const Pipeline& pipeline) const {
+    return dir_ / "models" / ModelFileName(pipeline.entries[0].recipe);
+  }
+
+  static Pipeline Assemble(std::string_view change = "") {
+    return Pipeline::Assemble(
+               ConfigFile::Parse("small", kSmall, change).value())
+        .value();
+  }
+
+  const std::filesystem::path dir_ =
+      testing::TempDir() +
+      testing::UnitTest::GetInstance()->current_test_info()->name();
+  EvalOptions options_ = {.output_dir = dir_};
+};
+
+TEST_F(EvaluateTest, ScoresEachContextSizeAlikeAndWritesTheReport) {
+  const Evaluation evaluation = Evaluate().value();
+  ASSERT_EQ(evaluation.results.size(), 2);
+  EXPECT_EQ(evaluation.results[0].training_tasks, 320);
+  EXPECT_EQ(evaluation.results[1].training_tasks, 0);
+  std::map<int64_t, int> counts;
+  for (const TaskScore& score : evaluation.results[0].scores)
+    ++counts[score.context_size];
+  EXPECT_THAT(counts,
+              testing::AllOf(testing::SizeIs(31),
+                             testing::Each(testing::Pair(testing::Le(30), 2))));
+  EXPECT_TRUE(exists(dir_ / "results.json") && exists(dir_ / "report.html"));
+}
+
+TEST_F(EvaluateTest, UsesAStoredModelOnlyForItsOwnRecipe) {
+  const double trained = Score();
+  const Pipeline pipeline = Assemble();
+  const Model& untrained = *pipeline.entries[0].model;
+
+  ASSERT_EQ(
+      SaveModel(ModelPath(pipeline), pipeline.entries[0].recipe, untrained),
+      absl::OkStatus());
+  EXPECT_LT(Score(), trained);
+  options_.retrain = true;
+  EXPECT_EQ(Score(), trained);
+
+  // The right name is not enough.
+  options_.retrain = false;
+  ASSERT_EQ(SaveModel(ModelPath(pipeline),
+                      Assemble("seed: 1").entries[0].recipe, untrained),
+            absl::OkStatus());
+  EXPECT_EQ(Score(), trained);
+
+  EXPECT_GT(Score("training { tasks: 1600 }"), trained);
+}
+
+TEST_F(EvaluateTest, ADivergedRunLeavesTheStoredModel) {
+  const char* change = "training { learning_rate: 1e6 }";
+  const Pipeline pipeline = Assemble(change);
+  ASSERT_EQ(WriteFileAtomically(ModelPath(pipeline), "earlier"),
+            absl::OkStatus());
+  options_.retrain = true;
+  EXPECT_THAT(Evaluate(change).status().message(),
+              HasSubstr("training cnp stopped at step"));
+  EXPECT_EQ(ReadFile(ModelPath(pipeline), 100).value(), "earlier");
+}
+
+TEST_F(EvaluateTest, ScoresATaskFileByTheClosedForm) {
+  options_.only = {"gp"};
+  options_.test_tasks = dir_ / "tasks.csv";
+  ASSERT_EQ(WriteFileAtomically(options_.test_tasks,
+                                "task,role,x,y\n"
+                                "a,target,0,2\na,target,100,0\n"
+                                "b,context,0,2\nb,target,0,1\n"),
+            absl::OkStatus());
+  const Result result = Evaluate().value().results.at(0);
+  EXPECT_NEAR(result.scores[0].log_likelihood, -0.5 * std::log(4 * M_PI) - 0.5,
+              1e-12);
+  EXPECT_NEAR(result.scores[1].log_likelihood, -0.5 * std::log(3 * M_PI),
+              1e-12);
+  EXPECT_EQ(result.scores[1].context_size, 1);
+  EXPECT_FALSE(exists(dir_ / "models"));
+}
+
+TEST_F(EvaluateTest, ChecksNamesBeforeAnyWork) {
+  options_.only = {"cnp", "gnp"};
+  EXPECT_EQ(Evaluate().status().message(),
+            "the config has no result \"gnp\". Valid names: cnp, gp");
+  EXPECT_FALSE(exists(dir_));
+}
+
+Pipeline ShippedSawtooth() {
+  Pipeline pipeline =
+      Pipeline::Assemble(
+          ConfigFile::Read("configs/sawtooth_ardnp.pbtxt").value())
+          .value();
+  for (const Pipeline::Entry& entry : pipeline.entries) {
+    const std::string path = "configs/models/" + ModelFileName(entry.recipe);
+    EXPECT_TRUE(LoadModel(path, entry.recipe, *entry.model).value()) << path;
+  }
+  return pipeline;
+}
+
+TEST(ShippedModels, RankAsTheReadmeSays) {
+  const Pipeline pipeline = ShippedSawtooth();
+  const TestSet set = DrawTestSet(pipeline.config, *pipeline.data);
+  const Task task = Batch(std::span(set.tasks).first(31), 1);
+  const auto score = [&](int entry, const char* deployment) {
+    return MakeDeployment(deployment)
+               ->LogLikelihood(*pipeline.entries[entry].model, task,
+                               MakeStreams(31))
+               .mean()
+               .item<double>() /
+           50;
+  };
+  const double ar_dnp =
+      score(0, "[np.denoising] { model_chains: 8 noising_chains: 8 }");
+  EXPECT_GT(ar_dnp, 3.2);
+  for (const int baseline : {1, 2}) {
+    const double direct = score(baseline, "[np.direct] {}");
+    EXPECT_GT(direct, 1.8);
+    EXPECT_GT(ar_dnp, direct + 0.5);
+    EXPECT_GT(score(baseline, "[np.autoregressive] {}"), direct + 0.5);
+  }
+}
+
+TEST(ShippedModels, TheArDnpsDensityOfOneTargetIntegratesToOne) {
+  const Pipeline pipeline = ShippedSawtooth();
+  constexpr int kSteps = 801;
+  const TaskData data = pipeline.data->Draw(3, 1, Random(0));
+  const Task one = Batch({&data, 1}, 1);
+  const at::Tensor same = at::zeros({kSteps}, at::kLong);
+  const at::Tensor grid =
+      at::linspace(-0.5, 1.5, kSteps, at::kDouble).unsqueeze(1);
+  const at::Tensor log_densities =
+      MakeDeployment("[np.denoising] { model_chains: 8 noising_chains: 8 }")
+          ->LogLikelihood(*pipeline.entries[0].model,
+                          {one.context.Select(same),
+                           {one.targets.inputs.Select(same), grid}},
+                          MakeStreams(kSteps));
+  EXPECT_NEAR(log_densities.exp().sum().item<double>() * 2 / (kSteps - 1), 1,
+              0.05);
+}
+
+}  // namespace
+}  // namespace np

@@ -1,0 +1,41 @@
+// How conformance checks compare results. Each throws if it is not met.
+
+#ifndef NP_TESTING_EXPECTATIONS_H_
+#define NP_TESTING_EXPECTATIONS_H_
+
+#include <ATen/core/Tensor.h>
+
+#include <string_view>
+
+#include "np/core/task.h"
+#include "np/testing/fixtures.h"
+
+namespace np {
+
+// Equal but for float32's rounding.
+inline void ExpectClose(const at::Tensor& actual, const at::Tensor& expected,
+                        std::string_view what) {
+  const double discrepancy = Discrepancy(actual, expected);
+  TORCH_CHECK(discrepancy < 1e-5, what, " changed by ", discrepancy);
+}
+
+inline void ExpectFinite(const at::Tensor& values, std::string_view what) {
+  TORCH_CHECK(values.isfinite().all().item<bool>(), what, " is not finite");
+}
+
+// Appends padding whose inputs and values would matter if they were read.
+inline Points WithPadding(const Points& points) {
+  const Points some = points.Slice(0, 2);
+  return Join(points, {{some.inputs.x.add(0.01),
+                        some.inputs.channel.mul(0).add(kPadding)},
+                       some.y.add(3)});
+}
+
+inline Task FirstTask(const Task& task) {
+  const at::Tensor first = task.targets.inputs.channel.new_zeros({1});
+  return {task.context.Select(first), task.targets.Select(first)};
+}
+
+}  // namespace np
+
+#endif  // NP_TESTING_EXPECTATIONS_H_

@@ -1,0 +1,179 @@
+#include "np/train/train.h"
+
+#include <ATen/Parallel.h>
+#include <ATen/ops/tensor.h>
+#include <ATen/ops/zeros.h>
+#include <c10/core/GradMode.h>
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "np/core/gaussian.h"
+#include "np/testing/fixtures.h"
+#include "np/train/adam.h"
+#include "np/train/trainer.h"
+
+namespace np {
+namespace {
+
+std::unique_ptr<DataSet> Sawtooth() {
+  return DataRegistry::Create(Parse<DataConfig>("[np.sawtooth] {}")).value();
+}
+
+absl::Status NoCheckpoint() { return absl::OkStatus(); }
+
+TEST(LearningRate, WarmsUpHoldsAndDecays) {
+  const auto training = Parse<Training>(
+      "tasks: 1595 learning_rate: 1 warm_up_steps: 10 decay_fraction: 0.5");
+  EXPECT_EQ(Steps(training), 100);
+  EXPECT_DOUBLE_EQ(LearningRate(training, 0), 0.1);
+  EXPECT_DOUBLE_EQ(LearningRate(training, 30), 1);
+  EXPECT_DOUBLE_EQ(LearningRate(training, 75), 0.5);
+  EXPECT_DOUBLE_EQ(LearningRate(training, 99), 0.02);
+}
+
+TEST(Adam, FollowsItsEquationsOnTheClippedSumOfShards) {
+  const at::Tensor x = at::zeros({2}).requires_grad_();
+  Adam adam({x}, /*max_gradient_norm=*/1);
+  const auto shard = [](float a, float b) {
+    return Gradients{at::tensor({a, b})};
+  };
+  ASSERT_TRUE(
+      adam.Step(std::vector<Gradients>{shard(3, 0), shard(0, 4), Gradients(1)},
+                0.1));  // To (0.6, 0.8).
+  ASSERT_TRUE(adam.Step(std::vector<Gradients>{shard(0.1, 0)}, 0.1));
+  EXPECT_FALSE(adam.Step(std::vector<Gradients>{shard(NAN, 0)}, 0.1));
+  const double first = (0.9 * 0.1 * 0.6 + 0.1 * 0.1) / (1 - 0.9 * 0.9);
+  const double second =
+      (0.999 * 0.001 * 0.36 + 0.001 * 0.01) / (1 - 0.999 * 0.999);
+  EXPECT_NEAR(x[0].item<double>(), -0.1 - 0.1 * first / std::sqrt(second),
+              1e-6);
+}
+
+TEST(Trainer, RepeatsExactlyAndBarelyDependsOnThreads) {
+  const auto recipe = Parse<Recipe>(
+      "training { batch_size: 5 validation_tasks: 12 warm_up_steps: 0 }");
+  const auto train = [&](int threads) {
+    at::set_num_threads(threads);
+    const auto model = MakeModel(
+        "[np.ar_dnp] { base { [np.conv_gnp] { network { channels: 8 levels: 3 "
+        "} } } }");
+    const auto data = Sawtooth();
+    const auto objective = DefaultObjective(*model);
+    Trainer trainer(recipe, *data, *objective, *model);
+    const double before = trainer.Validate();
+    for (int step = 0; step < 10; ++step) EXPECT_TRUE(trainer.Step(step).ok());
+    return trainer.Validate() - before;
+  };
+  const double one_thread = train(1);
+  const double two_threads = train(2);
+  EXPECT_GT(two_threads, 0.05);
+  EXPECT_EQ(train(2), two_threads);
+  EXPECT_NEAR(one_thread, two_threads, 1e-5);
+}
+
+// Predicts one learned number. Under Adam it first moves by the learning rate
+// at each step, and its variance turns negative above `limit`.
+class Constant : public Model {
+ public:
+  explicit Constant(double limit) : limit_(limit) {}
+
+  Capabilities capabilities() const override { return {}; }
+  NamedTensors Parameters() const override { return {{"mean", mean_}}; }
+  std::unique_ptr<Distribution> Predict(const Points& /*context*/,
+                                        const Inputs& targets) const override {
+    const at::Tensor mean = mean_.expand(targets.channel.sizes());
+    return std::make_unique<DiagonalGaussian>(
+        mean, mean.lt(limit_).mul(2).sub(1), targets.Mask());
+  }
+
+  double mean() const { return mean_.item<double>(); }
+
+ private:
+  double limit_;
+  at::Tensor mean_ = at::zeros({1}).requires_grad_();
+};
+
+// Returns the mean at each checkpoint. The data's mean is 0.5.
+std::vector<double> TrainConstant(Constant& model, const std::string& training,
+                                  absl::Status& status) {
+  std::vector<double> checkpoints;
+  status = Train(
+      "constant",
+      Parse<Recipe>("training { tasks: 64 warm_up_steps: 0 decay_fraction: 0 " +
+                    training + "}"),
+      *Sawtooth(), *DefaultObjective(model), model, [&] {
+        checkpoints.push_back(model.mean());
+        return absl::OkStatus();
+      });
+  return checkpoints;
+}
+
+TEST(Train, KeepsTheBestWeightsAndNotTheLast) {
+  Constant model(/*limit=*/10);
+  absl::Status status;
+  // The first step lands on the best value, and momentum then overshoots it.
+  EXPECT_THAT(TrainConstant(model, "learning_rate: 0.5", status),
+              testing::ElementsAre(testing::DoubleNear(0.5, 1e-6)));
+  EXPECT_EQ(status, absl::OkStatus());
+  EXPECT_NEAR(model.mean(), 0.5, 1e-6);
+}
+
+TEST(Train, StopsAtALossThatIsNotFiniteAndKeepsTheGoodCheckpoint) {
+  Constant model(/*limit=*/0.25);
+  absl::Status status;
+  EXPECT_THAT(TrainConstant(model, "learning_rate: 0.1 validations: 2", status),
+              testing::ElementsAre(testing::DoubleNear(0.2, 0.01)));
+  EXPECT_EQ(status.message(),
+            "training constant stopped at step 4 of 4: the loss is not finite");
+}
+
+// Draws from an exact GP's prior, with no context.
+class GpPrior : public DataSet {
+ public:
+  explicit GpPrior(const Model& gp) : gp_(gp) {}
+
+  Shape shape() const override { return {}; }
+  TaskData Draw(int64_t /*context_size*/, int64_t target_size,
+                Random random) const override {
+    TaskData data = RandomTask({}, 0, target_size, random);
+    const Task task = Batch({&data, 1}, 1);
+    const at::Tensor y = gp_.Predict(task.context, task.targets.inputs)
+                             ->Sample(ForkEach({&random, 1}, "y"));
+    data.targets.y.assign(y.data_ptr<double>(),
+                          y.data_ptr<double>() + target_size);
+    return data;
+  }
+
+ private:
+  const Model& gp_;
+};
+
+// In empty space a U-Net's features repeat, so the waves must carry the prior.
+TEST(ConvGnp, LearnsAStationaryPriorOnlyWithItsWaves) {
+  const auto gp =
+      MakeModel("[np.exact_gp] { length_scale: 0.25 noise_variance: 0.05 }");
+  const GpPrior data(*gp);
+  const auto recipe = Parse<Recipe>(
+      "training { tasks: 6000 batch_size: 8 learning_rate: 0.02 validations: 1 "
+      "validation_tasks: 256 }");
+  const auto kl = [&](const std::string& waves) {
+    const auto model = MakeModel(
+        "[np.conv_gnp] { rank: 8 network { channels: 8 } waves: " + waves +
+        " }");
+    const auto objective = DefaultObjective(*model);
+    EXPECT_EQ(Train("conv_gnp", recipe, data, *objective, *model, NoCheckpoint),
+              absl::OkStatus());
+    return Trainer(recipe, data, *objective, *gp).Validate() -
+           Trainer(recipe, data, *objective, *model).Validate();
+  };
+  EXPECT_LT(kl("16"), 0.05);
+  EXPECT_GT(kl("0"), 0.5);
+}
+
+}  // namespace
+}  // namespace np
