@@ -1,5 +1,7 @@
 #include "tools/command_line.h"
 
+#include <malloc.h>
+
 #include <cstdlib>
 #include <iostream>
 #include <set>
@@ -44,6 +46,11 @@ void StartTool(int argc, char** argv, std::string_view usage) {
   if (const char* caller = std::getenv("BUILD_WORKING_DIRECTORY")) {
     std::filesystem::current_path(caller);
   }
+}
+
+void KeepFreedMemory() {
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
 }
 
 void ExitWithWrongUsage(std::string_view message) {

@@ -15,6 +15,10 @@ namespace np {
 // usage.
 void StartTool(int argc, char** argv, std::string_view usage);
 
+// Each training step frees and allocates all its gradients. By default glibc
+// returns that memory to the system, and faults it in again.
+void KeepFreedMemory();
+
 [[noreturn]] void ExitWithWrongUsage(std::string_view message);
 
 // Prints a failure's message.

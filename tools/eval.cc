@@ -85,5 +85,6 @@ int main(int argc, char** argv) {
     np::ExitWithWrongUsage(
         absl::StrCat("--threads must be between 1 and ", np::kMaxThreads));
   }
+  np::KeepFreedMemory();
   return np::ExitStatus(np::Run());
 }

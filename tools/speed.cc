@@ -110,10 +110,10 @@ void Time(State& state, int64_t items, const Work& work) {
 }
 
 void TimeTraining(State& state, const std::string& name) {
-  const auto recipe = Parse<Recipe>(absl::StrFormat(
-      "sizes { min_context: %d max_context: %d targets: %d }"
-      "training { tasks: 1000000000 batch_size: %d learning_rate: 3e-4 }",
-      kContext, kContext, kTargets, BatchSize()));
+  const auto recipe = Parse<Recipe>(
+      absl::StrFormat("sizes { min_context: %d max_context: %d targets: %d }"
+                      "training { tasks: 1000000000 batch_size: %d }",
+                      kContext, kContext, kTargets, BatchSize()));
   const auto data = Sawtooth();
   const auto model = ModelFromFlags(name);
   const auto objective = DefaultObjective(*model);
@@ -209,6 +209,7 @@ int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
   absl::ParseCommandLine(argc, argv);
   at::set_num_threads(absl::GetFlag(FLAGS_threads));
+  np::KeepFreedMemory();
   np::AddBenchmarks();
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "absl/status/status.h"
 #include "np/core/model.h"
@@ -31,6 +32,10 @@ class Deployment {
   // How many of the targets it moves into the context. Training draws contexts
   // that are larger by so many.
   virtual int64_t ObservedTargets(int64_t /*targets*/) const { return 0; }
+
+  // The key of the objective that prepares a model for it, unless the config
+  // names another. Empty leaves the choice to the model.
+  virtual std::string_view default_objective() const { return ""; }
 
   // The joint log-density of each task's targets, [B].
   virtual at::Tensor LogLikelihood(const Model& model, const Task& task,

@@ -27,6 +27,7 @@ class Distribution {
   virtual at::Tensor Sample(Streams streams) const = 0;
 
   // The marginals, each [B, N].
+  virtual at::Tensor MarginalLogDensity(const at::Tensor& y) const = 0;
   virtual at::Tensor Mean() const = 0;
   virtual at::Tensor Variance() const = 0;
   virtual at::Tensor Quantile(double probability) const = 0;

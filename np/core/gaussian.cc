@@ -35,6 +35,10 @@ at::Tensor NormalLogDensity(const at::Tensor& residual,
 Gaussian::Gaussian(const at::Tensor& mean, at::Tensor mask)
     : mean_(mean.to(at::kDouble)), mask_(std::move(mask)) {}
 
+at::Tensor Gaussian::MarginalLogDensity(const at::Tensor& y) const {
+  return NormalLogDensity(y.sub(mean_), Variance());
+}
+
 at::Tensor Gaussian::Quantile(double probability) const {
   const at::Tensor z =
       at::special_ndtri(at::scalar_tensor(probability, at::kDouble));

@@ -17,6 +17,7 @@ at::Tensor NormalLogDensity(const at::Tensor& residual,
 
 class Gaussian : public Distribution {
  public:
+  at::Tensor MarginalLogDensity(const at::Tensor& y) const override;
   at::Tensor Mean() const override { return mean_; }
   at::Tensor Quantile(double probability) const override;
 

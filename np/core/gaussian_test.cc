@@ -37,6 +37,9 @@ TEST(DiagonalGaussian, MatchesTheClosedForm) {
                                   All(2));
   EXPECT_NEAR(gaussian.LogDensity(at::full({1, 2}, 3.0)).item<double>(),
               -1 - std::log(8 * M_PI), 1e-12);
+  EXPECT_NEAR(
+      gaussian.MarginalLogDensity(at::full({1, 2}, 3.0))[0][1].item<double>(),
+      -0.5 - 0.5 * std::log(8 * M_PI), 1e-12);
   EXPECT_NEAR(gaussian.Quantile(0.975)[0][0].item<double>(), 1 + 2 * 1.959964,
               1e-6);
 }

@@ -77,6 +77,10 @@ class AutoregressiveDeployment : public Deployment {
     return targets - 1;
   }
 
+  std::string_view default_objective() const override {
+    return "np.joint_and_marginals";
+  }
+
   at::Tensor LogLikelihood(const Model& model, const Task& task,
                            Streams streams) const override {
     const Points ordered =

@@ -130,7 +130,7 @@ TEST(Config, OverridesMergeByNameAndReplacePlugins) {
 TEST(Config, TheResolvedConfigAssemblesToItself) {
   const std::string resolved = ToText(Assemble(kConfig).value().config);
   EXPECT_THAT(resolved, AllOf(HasSubstr("[np.diagonal]"),
-                              HasSubstr("[np.maximum_likelihood]")));
+                              HasSubstr("[np.joint_and_marginals]")));
   EXPECT_EQ(ToText(Assemble(resolved).value().config), resolved);
 }
 

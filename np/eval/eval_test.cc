@@ -159,12 +159,15 @@ TEST(ShippedModels, RankAsTheReadmeSays) {
   };
   const double ar_dnp =
       score(0, "[np.denoising] { model_chains: 8 noising_chains: 8 }");
-  EXPECT_GT(ar_dnp, 3.2);
-  for (const int baseline : {1, 2}) {
-    const double direct = score(baseline, "[np.direct] {}");
-    EXPECT_GT(direct, 1.8);
-    EXPECT_GT(ar_dnp, direct + 0.5);
-    EXPECT_GT(score(baseline, "[np.autoregressive] {}"), direct + 0.5);
+  EXPECT_GT(ar_dnp, 4.5);
+  const double conv_cnp = score(1, "[np.direct] {}");
+  const double conv_gnp = score(2, "[np.direct] {}");
+  EXPECT_GT(conv_cnp, 1.8);
+  EXPECT_GT(conv_gnp, conv_cnp);
+  for (const int entry : {1, 3}) {
+    const double autoregressive = score(entry, "[np.autoregressive] {}");
+    EXPECT_GT(autoregressive, conv_gnp);
+    EXPECT_GT(ar_dnp, autoregressive);
   }
 }
 

@@ -2,7 +2,9 @@
 
 #include <ATen/Parallel.h>
 
+#include <algorithm>
 #include <iostream>
+#include <iterator>
 #include <utility>
 
 #include "absl/status/status_macros.h"
@@ -67,8 +69,8 @@ absl::Status EvaluateEntry(const Pipeline::Entry& entry,
   const Denoiser* denoiser = entry.model->denoiser();
   if (denoiser && test_set.shape.input_dims == 1 &&
       test_set.shape.channels() == 1) {
-    evaluation.chains.push_back(DrawChain(*denoiser, test_set));
-    evaluation.chains.back().result_name = entry.name;
+    std::ranges::move(DrawChains(entry.name, *denoiser, test_set),
+                      std::back_inserter(evaluation.chains));
   }
   return absl::OkStatus();
 }

@@ -91,6 +91,7 @@ absl::StatusOr<Pipeline::Entry> AssembleEntry(const Config& config,
           experiment.model(), shape, Random(config.seed()).Fork("weights"))));
 
   int64_t observed = 0;
+  std::string_view objective = entry.model->default_objective();
   for (int i = 0; i < experiment.result_size(); ++i) {
     const Place at = place.At("result", i).At("deployment");
     const DeploymentConfig& slot = experiment.result(i).deployment();
@@ -100,6 +101,8 @@ absl::StatusOr<Pipeline::Entry> AssembleEntry(const Config& config,
         CheckFit(*deployment, slot, *entry.model, experiment.model())));
     observed = std::max(observed,
                         deployment->ObservedTargets(config.sizes().targets()));
+    if (!deployment->default_objective().empty())
+      objective = deployment->default_objective();
     entry.rows.push_back({experiment.result(i).name(), std::move(deployment)});
   }
   if (!has_max_context) sizes.set_max_context(sizes.max_context() + observed);
@@ -107,8 +110,7 @@ absl::StatusOr<Pipeline::Entry> AssembleEntry(const Config& config,
 
   if (entry.model->capabilities().trainable) {
     if (!training.has_objective()) {
-      SelectPlugin(entry.model->default_objective(),
-                   *training.mutable_objective());
+      SelectPlugin(objective, *training.mutable_objective());
     }
     const Place at = place.At("training").At("objective");
     ABSL_ASSIGN_OR_RETURN(

@@ -1,11 +1,13 @@
 #include "np/eval/score.h"
 
 #include <ATen/ops/full.h>
+#include <ATen/ops/linspace.h>
 #include <ATen/ops/zeros.h>
 #include <c10/core/GradMode.h>
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <span>
 
 #include "absl/strings/str_cat.h"
@@ -18,6 +20,9 @@ namespace {
 // The size of a batch, in tasks and in points with their padding.
 constexpr int64_t kMaxTasks = 32;
 constexpr int64_t kMaxPoints = 1 << 13;
+
+// Inputs for the curves of a picture.
+constexpr int64_t kGridSize = 400;
 
 // The longest start of `tasks` that makes a batch. It is never empty.
 std::span<const TaskData> NextBatch(std::span<const TaskData> tasks) {
@@ -36,6 +41,38 @@ std::vector<double> ToVector(const at::Tensor& tensor) {
   const at::Tensor dense = tensor.contiguous();
   const double* values = dense.const_data_ptr<double>();
   return {values, values + dense.numel()};
+}
+
+ChainPicture DrawChain(const Denoiser& denoiser, const TaskData& data,
+                       Random random) {
+  const c10::NoGradGuard no_gradients;
+  const Task task = Batch({&data, 1}, 1);
+  const auto [lowest, highest] = std::ranges::minmax(data.targets.x);
+  const Inputs grid = {
+      at::linspace(lowest, highest, kGridSize, at::kDouble).view({1, -1, 1}),
+      at::zeros({1, kGridSize}, at::kLong)};
+  ChainPicture picture = {.context = {data.context.x, data.context.y},
+                          .targets = {data.targets.x, data.targets.y},
+                          .grid = ToVector(grid.x)};
+  const Chains chain = {
+      task.targets.inputs,
+      at::zeros({1, denoiser.levels(), data.targets.size()}, at::kDouble)};
+  for (int level = denoiser.levels() - 1; level >= 0; --level) {
+    const auto predict = [&](const Inputs& inputs) {
+      return denoiser.PredictLevel(task.context, chain, inputs,
+                                   at::full({1}, level, at::kLong));
+    };
+    const at::Tensor sample =
+        predict(chain.inputs)->Sample(ForkEach({&random, 1}, level, 1));
+    chain.values.narrow(1, level, 1).copy_(sample);
+    const auto curve = predict(grid);
+    picture.layers.push_back({.level = level,
+                              .mean = ToVector(curve->Mean()),
+                              .lower = ToVector(curve->Quantile(0.025)),
+                              .upper = ToVector(curve->Quantile(0.975)),
+                              .sample = ToVector(sample)});
+  }
+  return picture;
 }
 
 }  // namespace
@@ -67,36 +104,31 @@ absl::StatusOr<std::vector<TaskScore>> Score(std::string_view name,
   return scores;
 }
 
-ChainPicture DrawChain(const Denoiser& denoiser, const TestSet& test_set) {
-  const c10::NoGradGuard no_gradients;
-  const auto data = std::ranges::min_element(
-      test_set.tasks, {},
-      [](const TaskData& task) { return std::abs(task.context.size() - 2); });
-  const Random random =
-      test_set.streams[data - test_set.tasks.begin()].Fork("picture");
-  const Task task = Batch({&*data, 1}, 1);
-  const Points targets = task.targets.Reorder(
-      task.targets.inputs.x.squeeze(2).argsort(int64_t{1}));
-
-  ChainPicture picture = {
-      .context = {data->context.x, data->context.y},
-      .targets = {ToVector(targets.inputs.x), ToVector(targets.y)}};
-  const at::Tensor chain =
-      at::zeros({1, denoiser.levels(), targets.inputs.size()}, at::kDouble);
-  for (int level = denoiser.levels() - 1; level >= 0; --level) {
-    const auto prediction =
-        denoiser.PredictLevel(task.context, {targets.inputs, chain},
-                              targets.inputs, at::full({1}, level, at::kLong));
-    const at::Tensor sample =
-        prediction->Sample(ForkEach({&random, 1}, level, 1));
-    chain.narrow(1, level, 1).copy_(sample);
-    picture.layers.push_back({.level = level,
-                              .mean = ToVector(prediction->Mean()),
-                              .lower = ToVector(prediction->Quantile(0.025)),
-                              .upper = ToVector(prediction->Quantile(0.975)),
-                              .sample = ToVector(sample)});
+std::vector<ChainPicture> DrawChains(std::string_view name,
+                                     const Denoiser& denoiser,
+                                     const TestSet& test_set) {
+  std::vector<int64_t> sizes;
+  sizes.reserve(test_set.tasks.size());
+  for (const TaskData& task : test_set.tasks)
+    sizes.push_back(task.context.size());
+  std::vector<int64_t> sorted = sizes;
+  std::ranges::sort(sorted);
+  std::set<size_t> chosen;
+  for (const int64_t wanted : {int64_t{2}, sorted[sorted.size() / 2]}) {
+    const auto distance = [wanted](int64_t size) {
+      return std::abs(size - wanted);
+    };
+    chosen.insert(std::ranges::min_element(sizes, {}, distance) -
+                  sizes.begin());
   }
-  return picture;
+  std::vector<ChainPicture> pictures;
+  for (const size_t i : chosen) {
+    if (test_set.tasks[i].targets.size() > kMaxPoints) continue;
+    pictures.push_back(DrawChain(denoiser, test_set.tasks[i],
+                                 test_set.streams[i].Fork("picture")));
+    pictures.back().result_name = name;
+  }
+  return pictures;
 }
 
 }  // namespace np

@@ -19,9 +19,12 @@ absl::StatusOr<std::vector<TaskScore>> Score(std::string_view name,
                                              const Deployment& deployment,
                                              const TestSet& test_set);
 
-// Draws one chain on the task whose context is nearest to two points, as the
-// thesis does. The data has one input and one output.
-ChainPicture DrawChain(const Denoiser& denoiser, const TestSet& test_set);
+// Draws one chain on the first task whose context is nearest to two points, as
+// the thesis does, and one for a context of the median size. The data has one
+// input and one output.
+std::vector<ChainPicture> DrawChains(std::string_view name,
+                                     const Denoiser& denoiser,
+                                     const TestSet& test_set);
 
 }  // namespace np
 

@@ -76,6 +76,22 @@ TEST(Trainer, RepeatsExactlyAndBarelyDependsOnThreads) {
   EXPECT_NEAR(one_thread, two_threads, 1e-5);
 }
 
+// Two targets at one input: variance 2 and covariance 1, and both values 0.
+TEST(JointAndMarginals, WeighsTheTwoClosedForms) {
+  const TaskData data = {{}, {{0, 0}, {0, 0}, {0, 0}}};
+  const at::Tensor value =
+      ObjectiveRegistry::Create(
+          Parse<ObjectiveConfig>(
+              "[np.joint_and_marginals] { marginal_weight: 0.25 }"))
+          .value()
+          ->Value(*MakeModel("[np.exact_gp] { noise_variance: 1 }"),
+                  Batch({&data, 1}, 1), MakeStreams(1));
+  EXPECT_NEAR(
+      value.item<double>(),
+      -std::log(2 * M_PI) - 0.5 * (0.75 * std::log(3) + 0.25 * std::log(4)),
+      1e-12);
+}
+
 // Predicts one learned number. Under Adam it first moves by the learning rate
 // at each step, and its variance turns negative above `limit`.
 class Constant : public Model {

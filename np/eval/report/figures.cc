@@ -118,7 +118,7 @@ Figure ChainFigure(const ChainPicture& chain) {
   constexpr Style kContext = {
       .color = kBlack, .marker = Marker::kCircle, .marker_radius = 4};
   constexpr Style kTruth = {
-      .color = kBlack, .line = Line::kSolid, .line_width = 0.75};
+      .color = kGreen, .marker = Marker::kTriangle, .marker_radius = 3};
   constexpr Style kMean = {.color = kBlue, .line = Line::kSolid};
   constexpr Style kBand = {
       .color = 0xCCE3F0, .line = Line::kSolid, .line_width = 9};
@@ -128,7 +128,9 @@ Figure ChainFigure(const ChainPicture& chain) {
       .color = 0x9AA0A6, .marker = Marker::kDiamond, .marker_radius = 2.4};
 
   Figure figure;
-  figure.title = absl::StrCat("Denoising chain of ", chain.result_name);
+  figure.title =
+      absl::StrCat("Denoising chain of ", chain.result_name, " from ",
+                   chain.context.x.size(), " context points");
   figure.legend = {{"context", kContext},     {"true values", kTruth},
                    {"mean", kMean},           {"95% band", kBand},
                    {"sample drawn", kSample}, {"noisier sample seen", kSeen}};
@@ -151,10 +153,10 @@ Figure ChainFigure(const ChainPicture& chain) {
   const ChainLayer* previous = nullptr;
   for (const ChainLayer& layer : chain.layers) {
     Plot plot = blank;
-    plot.band = {x, layer.lower, layer.upper, kBand.color};
+    plot.band = {chain.grid, layer.lower, layer.upper, kBand.color};
     if (previous != nullptr) plot.Add({{x, previous->sample}, kSeen});
+    plot.Add({{chain.grid, layer.mean}, kMean});
     plot.Add({chain.targets, kTruth});
-    plot.Add({{x, layer.mean}, kMean});
     plot.Add({{x, layer.sample}, kSample});
     plot.Add({chain.context, kContext});
     figure.panels.push_back(

@@ -61,6 +61,7 @@ TEST(ChainFigureTest, ShowsEachLayerWithTheSampleItSawOnOneScale) {
   const Values clean = {2, 3};
   const Figure figure =
       ChainFigure({.targets = {{0, 1}, {1, 2}},
+                   .grid = {0, 1},
                    .layers = {{1, {0, 0}, {-9, -9}, {9, 9}, noisy},
                               {0, {1, 1}, {0, 0}, {4, 4}, clean}}});
   ASSERT_EQ(figure.panels.size(), 2);

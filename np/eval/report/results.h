@@ -31,14 +31,15 @@ struct Curve {
   std::vector<double> y;
 };
 
-// One layer of a denoising chain, at the inputs `ChainPicture::targets.x`.
+// One layer of a denoising chain.
 struct ChainLayer {
   int level = 0;
-  // The layer's prediction, given the noisier levels, and its 95% interval.
+  // On the picture's grid: the layer's prediction, given the noisier levels,
+  // and its 95% interval.
   std::vector<double> mean;
   std::vector<double> lower;
   std::vector<double> upper;
-  // The draw from that prediction that the later layers see.
+  // At the targets: the draw from that prediction that the later layers see.
   std::vector<double> sample;
 };
 
@@ -46,8 +47,8 @@ struct ChainLayer {
 struct ChainPicture {
   std::string result_name;
   Curve context;
-  // The true values, sorted by input.
   Curve targets;
+  std::vector<double> grid;
   // From the noisiest level down to level 0.
   std::vector<ChainLayer> layers;
 };

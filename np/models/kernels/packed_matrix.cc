@@ -1,6 +1,6 @@
 #include "np/models/kernels/packed_matrix.h"
 
-#include <hwy/base.h>
+#include <hwy/highway.h>
 
 #include <algorithm>
 #include <array>
@@ -9,16 +9,32 @@
 namespace np {
 namespace {
 
-// Fills one line of a panel. Whole lines get loops of a fixed length.
+// Fills one line of a panel.
 void PackLine(const float* from, int64_t stride, int count, float* line) {
   if (count == kPanelWidth && stride == 1) {
     std::memcpy(line, from, sizeof(float) * kPanelWidth);
-  } else if (count == kPanelWidth) {
-#pragma GCC unroll 16
-    for (int c = 0; c < kPanelWidth; ++c) line[c] = from[c * stride];
   } else {
     for (int c = 0; c < kPanelWidth; ++c) {
       line[c] = c < count ? from[c * stride] : 0;
+    }
+  }
+}
+
+// Fills four whole lines from a block whose rows are adjacent in memory, by
+// transposing squares of four. Each backward pass does this to every weight.
+void PackFourLines(const float* from, int64_t stride, float* lines) {
+  namespace hn = hwy::HWY_NAMESPACE;
+  const hn::Full128<float> tag;
+  for (int c = 0; c < kPanelWidth; c += 4) {
+    float square[16];
+    const auto column = [&](int i) {
+      return hn::LoadU(tag, from + (c + i) * stride);
+    };
+    hn::StoreInterleaved4(column(0), column(1), column(2), column(3), tag,
+                          square);
+    for (int k = 0; k < 4; ++k) {
+      hn::Store(hn::LoadU(tag, square + 4 * k), tag,
+                lines + k * kPanelWidth + c);
     }
   }
 }
@@ -64,6 +80,11 @@ void PackedMatrix::Pack(std::span<const Block> blocks, const float* bias,
             block.data + k * block.row_stride + first * block.column_stride;
         if (bfloat16) {
           PackPairs(from, block, block.depth - k, count, line);
+        } else if (block.row_stride == 1 && count == kPanelWidth &&
+                   k + 4 <= block.depth) {
+          PackFourLines(from, block.column_stride, line);
+          k += 3;
+          line += 3 * kPanelWidth;
         } else {
           PackLine(from, block.column_stride, count, line);
         }

@@ -1,6 +1,7 @@
 #include "np/models/kernels/rows.h"
 
 #include <algorithm>
+#include <cstring>
 #include <vector>
 
 // Highway compiles the rest of this file once for each instruction set.
@@ -171,42 +172,76 @@ void MultiplyTiles(std::span<const PackedMatrix> matrices, Columns columns,
   }
 }
 
-// Bit i of masks[j] tells whether left[i][k + j] is not zero.
-HWY_INLINE void FindNonzero(std::span<const float* const> left, int k,
-                            uint32_t* masks) {
+// Copies the columns [k, k + kLanes) of some rows. Bit i of masks[j] tells
+// whether row i is not zero in column k + j.
+HWY_INLINE void CopyStrip(RowTable rows, int64_t count, int k, float* strip,
+                          uint32_t* masks) {
   auto found = hn::Zero(kBitsTag);
   auto bit = hn::Set(kBitsTag, 1);
-  for (const float* row : left) {
-    const auto zero = hn::Eq(Float32::Words(row + k), hn::Zero(kBitsTag));
+  for (int64_t i = 0; i < count; ++i) {
+    const Vector values = hn::Load(kTag, rows.at(i) + k);
+    hn::Store(values, kTag, strip + i * kLanes);
+    const auto zero = hn::Eq(hn::BitCast(kBitsTag, values), hn::Zero(kBitsTag));
     found = hn::Or(found, hn::IfThenZeroElse(zero, bit));
     bit = hn::Add(bit, bit);
   }
   hn::StoreU(found, kBitsTag, masks);
 }
 
-// line += the sum of left[i][k] * right[i], over the set bits i of `mask`.
+// line += the sum of factors[i * kLanes] * row i, over the set bits i of
+// `mask`.
 template <int kVectors>
-HWY_INLINE void AddLine(uint64_t mask, const float* const* left, int k,
-                        const float* const* right, int column, int columns,
-                        float* line) {
+HWY_INLINE void AddLine(uint64_t mask, const float* factors, const float* rows,
+                        int columns, float* line) {
   Vector sums[kVectors];
   NP_UNROLL for (Vector& sum : sums) sum = hn::Zero(kTag);
   for (; mask != 0; mask &= mask - 1) {
     const size_t i = hwy::Num0BitsBelowLS1Bit_Nonzero64(mask);
-    const Vector factor = hn::Set(kTag, left[i][k]);
-    const float* row = right[i] + column;
+    const Vector factor = hn::Set(kTag, factors[i * kLanes]);
     NP_UNROLL for (int v = 0; v < kVectors; ++v) {
-      sums[v] = hn::MulAdd(factor, hn::Load(kTag, row + v * kLanes), sums[v]);
+      sums[v] = hn::MulAdd(
+          factor, hn::Load(kTag, rows + (i * kVectors + v) * kLanes), sums[v]);
     }
   }
-  NP_UNROLL for (int v = 0; v < kVectors; ++v, column += kLanes) {
-    float* to = line + column;
-    const int lanes = columns - column;
-    if (v + 1 < kVectors || lanes >= kLanes) {
-      hn::StoreU(hn::Add(sums[v], hn::LoadU(kTag, to)), kTag, to);
+  NP_UNROLL for (int v = 0; v < kVectors;
+                 ++v, line += kLanes, columns -= kLanes) {
+    if (v + 1 < kVectors || columns >= kLanes) {
+      hn::StoreU(hn::Add(sums[v], hn::LoadU(kTag, line)), kTag, line);
     } else {
-      hn::StoreN(hn::Add(sums[v], hn::LoadN(kTag, to, lanes)), kTag, to, lanes);
+      hn::StoreN(hn::Add(sums[v], hn::LoadN(kTag, line, columns)), kTag, line,
+                 columns);
     }
+  }
+}
+
+// For at most kChunk rows, and kVectors vectors of columns from `column` on.
+// Both sides are copied, since scattered rows would share their cache sets.
+template <int kVectors>
+HWY_NOINLINE void AddOuterChunk(RowTable left,
+                                std::span<const Segment> segments,
+                                RowTable right, int column, int columns,
+                                int64_t count, float* sums) {
+  HWY_ALIGN float rows[kChunk * kVectors * kLanes];
+  for (int64_t i = 0; i < count; ++i) {
+    std::memcpy(rows + i * kVectors * kLanes, right.at(i) + column,
+                sizeof(Vector) * kVectors);
+  }
+  const int64_t half = std::min<int64_t>(count, 32);
+  for (const auto [first, depth] : segments) {
+    for (int k = 0; k < depth; k += kLanes) {
+      HWY_ALIGN float strip[kChunk * kLanes];
+      uint32_t low[kLanes];
+      uint32_t high[kLanes];
+      CopyStrip(left, half, k, strip, low);
+      CopyStrip(left.From(half), count - half, k, strip + half * kLanes, high);
+      for (int j = 0; j < std::min(kLanes, depth - k); ++j) {
+        const uint64_t mask = uint64_t{high[j]} << 32 | low[j];
+        if (mask == 0) continue;
+        AddLine<kVectors>(mask, strip + j, rows, columns - column,
+                          sums + (first + k + j) * columns + column);
+      }
+    }
+    ++left.pointers;
   }
 }
 
@@ -235,33 +270,15 @@ void MultiplyRows(std::span<const PackedMatrix> matrices, Columns columns,
 
 // Nine in ten of a trained network's activations are zero, so this visits only
 // the others.
-void AddOuterProducts(RowTable left, int depth, RowTable right, int columns,
-                      int64_t count, float* sums) {
-  for (int64_t first = 0; first < count; first += kChunk) {
-    const size_t size = std::min(kChunk, count - first);
-    const float* a[kChunk];
-    const float* b[kChunk];
-    for (size_t i = 0; i < size; ++i) {
-      a[i] = left.at(first + i);
-      b[i] = right.at(first + i);
-    }
-    const size_t half = std::min<size_t>(size, 32);
-    for (int k = 0; k < depth; k += kLanes) {
-      uint32_t low[kLanes];
-      uint32_t high[kLanes];
-      FindNonzero({a, half}, k, low);
-      FindNonzero({a + half, size - half}, k, high);
-      for (int c = 0; c < columns; c += kLineVectors * kLanes) {
-        WithSize<kLineVectors>(
-            Vectors(columns - c), [&]<int kVectors>() HWY_ATTR {
-              for (int j = 0; j < std::min(kLanes, depth - k); ++j) {
-                const uint64_t mask = uint64_t{high[j]} << 32 | low[j];
-                if (mask == 0) continue;
-                AddLine<kVectors>(mask, a, k + j, b, c, columns,
-                                  sums + (k + j) * columns);
-              }
-            });
-      }
+void AddOuterProducts(RowTable left, std::span<const Segment> segments,
+                      RowTable right, int columns, int64_t count, float* sums) {
+  for (int64_t i = 0; i < count; i += kChunk) {
+    for (int c = 0; c < columns; c += kLineVectors * kLanes) {
+      WithSize<kLineVectors>(
+          Vectors(columns - c), [&]<int kVectors>() HWY_ATTR {
+            AddOuterChunk<kVectors>(left.From(i), segments, right.From(i), c,
+                                    columns, std::min(kChunk, count - i), sums);
+          });
     }
   }
 }
@@ -326,9 +343,9 @@ void MultiplyRows(std::span<const PackedMatrix> matrices, Columns columns,
   HWY_DYNAMIC_DISPATCH(MultiplyRows)(matrices, columns, in, out, count, finish);
 }
 
-void AddOuterProducts(RowTable left, int depth, RowTable right, int columns,
-                      int64_t count, float* sums) {
-  HWY_DYNAMIC_DISPATCH(AddOuterProducts)(left, depth, right, columns, count,
+void AddOuterProducts(RowTable left, std::span<const Segment> segments,
+                      RowTable right, int columns, int64_t count, float* sums) {
+  HWY_DYNAMIC_DISPATCH(AddOuterProducts)(left, segments, right, columns, count,
                                          sums);
 }
 

@@ -45,10 +45,15 @@ struct Columns {
 void MultiplyRows(std::span<const PackedMatrix> matrices, Columns columns,
                   RowTable in, RowTable out, int64_t count, Finish finish);
 
-// sums += sum over i < count of left(i)' right(i). The sums are a dense
-// [depth, columns] matrix.
-void AddOuterProducts(RowTable left, int depth, RowTable right, int columns,
-                      int64_t count, float* sums);
+// The rows [first, first + depth) of a row-major matrix.
+struct Segment {
+  int64_t first = 0;
+  int depth = 0;
+};
+
+// Segment j of `sums` += sum over i < count of left(i, j)' right(i).
+void AddOuterProducts(RowTable left, std::span<const Segment> segments,
+                      RowTable right, int columns, int64_t count, float* sums);
 
 // Zeroes gradients(i) where values(i) is not positive, then adds it to `sums`,
 // which is not padded.

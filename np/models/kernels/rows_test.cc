@@ -97,7 +97,8 @@ TEST_P(RowsTest, AddsOuterProducts) {
     const Rows left(count, depth, random);
     const Rows right(count, columns, random);
     std::vector<float> sums(depth * columns, 1);
-    AddOuterProducts(left.Table(), depth, right.Table(), columns, count,
+    const Segment all = {0, depth};
+    AddOuterProducts(left.Table(), {&all, 1}, right.Table(), columns, count,
                      sums.data());
     for (int k = 0; k < depth; ++k) {
       for (int c = 0; c < columns; ++c) {

@@ -13,8 +13,6 @@ constexpr int64_t kMinWorkForThread = 1 << 17;
 // Threads share few rows by columns, so that each reads only its own weights.
 constexpr int64_t kMinRowsForThread = 12;
 
-constexpr int64_t kBlockRows = 192;
-
 }  // namespace
 
 void RowProduct::Pack(const float* weights, const float* bias, int columns,
@@ -72,18 +70,11 @@ void RowProduct::Backward(const RowBatch& batch, float* weight_gradient,
                                        columns};
     transposed[s].Pack({&block, 1}, nullptr, depth, matrix_.bfloat16());
   }
-  // Both gradients are taken while a block's rows are in cache.
-  for (int64_t i = 0; i < rows; i += kBlockRows) {
-    const int64_t size = std::min(kBlockRows, rows - i);
-    float* const* sources = batch.sources.data() + i * count;
-    for (int64_t s = 0; s < count; ++s) {
-      AddOuterProducts({sources + s, count}, segments_[s].depth,
-                       gradients.From(i), columns, size,
-                       weight_gradient + segments_[s].first * columns);
-    }
-    MultiplyRows(std::span(transposed).first(count), {}, gradients.From(i),
-                 {sources, count, Arena::kToGradient}, size, Finish::kAdd);
-  }
+  AddOuterProducts({batch.sources.data(), count}, segments_, gradients, columns,
+                   rows, weight_gradient);
+  MultiplyRows(std::span(transposed).first(count), {}, gradients,
+               {batch.sources.data(), count, Arena::kToGradient}, rows,
+               Finish::kAdd);
 }
 
 }  // namespace np

@@ -21,15 +21,8 @@ struct RowBatch {
   std::vector<float*> sources;
 };
 
-// The rows [first, first + depth) of a weight matrix, which multiply one
-// source row.
-struct Segment {
-  int64_t first = 0;
-  int depth = 0;
-};
-
-// output = bias + the sum of source * segment, with its gradients. With a bias
-// comes a ReLU.
+// output = bias + the sum of source * its segment of the weights, with its
+// gradients. With a bias comes a ReLU.
 class RowProduct {
  public:
   // The weights are row-major, and must stay in place for Backward().

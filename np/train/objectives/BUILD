@@ -3,6 +3,12 @@ load("//np:plugin.bzl", "np_plugin")
 CONV_CNP = "[np.conv_cnp] { network { points_per_unit: 8 levels: 3 channels: 8 } }"
 
 np_plugin(
+    name = "joint_and_marginals",
+    conformance = ["model { [np.exact_gp] { noise_variance: 0.1 } } objective { [np.joint_and_marginals] {} }"],
+    deps = ["//np/core"],
+)
+
+np_plugin(
     name = "level_likelihood",
     conformance = ["model { [np.ar_dnp] { layers: 2 base { %s } } } objective { [np.level_likelihood] {} }" % CONV_CNP],
     deps = ["//np/core"],
@@ -18,6 +24,7 @@ cc_library(
     name = "plugins",
     visibility = ["//np:__pkg__"],
     deps = [
+        ":joint_and_marginals",
         ":level_likelihood",
         ":maximum_likelihood",
     ],
