@@ -173,19 +173,19 @@ TEST(ShippedModels, RankAsTheReadmeSays) {
 
 TEST(ShippedModels, TheArDnpsDensityOfOneTargetIntegratesToOne) {
   const Pipeline pipeline = ShippedSawtooth();
-  constexpr int kSteps = 801;
+  constexpr int kSteps = 2001;
   const TaskData data = pipeline.data->Draw(3, 1, Random(0));
   const Task one = Batch({&data, 1}, 1);
   const at::Tensor same = at::zeros({kSteps}, at::kLong);
   const at::Tensor grid =
-      at::linspace(-0.5, 1.5, kSteps, at::kDouble).unsqueeze(1);
+      at::linspace(-7.5, 8.5, kSteps, at::kDouble).unsqueeze(1);
   const at::Tensor log_densities =
       MakeDeployment("[np.denoising] { model_chains: 8 noising_chains: 8 }")
           ->LogLikelihood(*pipeline.entries[0].model,
                           {one.context.Select(same),
                            {one.targets.inputs.Select(same), grid}},
                           MakeStreams(kSteps));
-  EXPECT_NEAR(log_densities.exp().sum().item<double>() * 2 / (kSteps - 1), 1,
+  EXPECT_NEAR(log_densities.exp().sum().item<double>() * 16 / (kSteps - 1), 1,
               0.05);
 }
 

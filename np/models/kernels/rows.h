@@ -1,16 +1,11 @@
 // Vectorised arithmetic on rows of floats that lie anywhere in memory. One row
-// is one lattice cell, channels last. A convolution is then a matrix product
-// whose left rows are gathered through a table of pointers, in any dimension
-// and on any set of cells.
-//
-// The instruction set is chosen at run time. No result depends on which other
-// rows are in the same call, except for sums over rows.
+// is one lattice cell, channels last. The instruction set is chosen at run
+// time.
 
 #ifndef NP_MODELS_KERNELS_ROWS_H_
 #define NP_MODELS_KERNELS_ROWS_H_
 
 #include <cstdint>
-#include <limits>
 #include <span>
 
 #include "np/models/kernels/packed_matrix.h"
@@ -31,19 +26,6 @@ struct RowTable {
   int64_t stride = 1;
   int64_t offset = 0;
 };
-
-enum class Finish : uint8_t { kStore, kRelu, kAdd };
-
-// Some of a matrix's columns, from the start of a panel on.
-struct Columns {
-  int first = 0;
-  int end = std::numeric_limits<int>::max();
-};
-
-// out(i, m) = finish(bias + sum over j of in(i, j) * block j), for i < count
-// and each matrix m. The matrices differ only in their values and columns.
-void MultiplyRows(std::span<const PackedMatrix> matrices, Columns columns,
-                  RowTable in, RowTable out, int64_t count, Finish finish);
 
 // The rows [first, first + depth) of a row-major matrix.
 struct Segment {

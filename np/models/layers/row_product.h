@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "np/models/kernels/packed_matrix.h"
-#include "np/models/kernels/rows.h"
+#include "np/models/kernels/product.h"
 
 namespace np {
 

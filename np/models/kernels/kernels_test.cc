@@ -1,13 +1,13 @@
 // The kernels against loops in double, on every instruction set at hand.
 
-#include "np/models/kernels/rows.h"
-
 #include <gtest/gtest.h>
 #include <hwy/highway.h>
 
 #include <vector>
 
 #include "np/core/random.h"
+#include "np/models/kernels/product.h"
+#include "np/models/kernels/rows.h"
 
 namespace np {
 namespace {
@@ -36,12 +36,12 @@ class Rows {
   std::vector<float*> pointers_;
 };
 
-class RowsTest : public testing::TestWithParam<int64_t> {
+class KernelTest : public testing::TestWithParam<int64_t> {
   void SetUp() override { hwy::SetSupportedTargetsForTest(GetParam()); }
   void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
 };
 
-INSTANTIATE_TEST_SUITE_P(ThisMachine, RowsTest,
+INSTANTIATE_TEST_SUITE_P(ThisMachine, KernelTest,
                          testing::ValuesIn(hwy::SupportedAndGeneratedTargets()),
                          [](const auto& info) {
                            return hwy::TargetName(info.param);
@@ -49,7 +49,7 @@ INSTANTIATE_TEST_SUITE_P(ThisMachine, RowsTest,
 
 // A product of bfloat16 numbers is exact in float32, so both precisions meet
 // one tolerance once the operands are rounded.
-TEST_P(RowsTest, MultipliesInBothPrecisions) {
+TEST_P(KernelTest, MultipliesInBothPrecisions) {
   for (int seed = 0; seed < 200; ++seed) {
     Random random(seed);
     const bool bfloat16 = seed % 2 == 1;
@@ -88,7 +88,7 @@ TEST_P(RowsTest, MultipliesInBothPrecisions) {
   }
 }
 
-TEST_P(RowsTest, AddsOuterProducts) {
+TEST_P(KernelTest, AddsOuterProducts) {
   for (int seed = 0; seed < 50; ++seed) {
     Random random(seed);
     const int count = random.Integer(1, 150);
