@@ -10,6 +10,7 @@
 
 #include "absl/flags/parse.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 
 namespace np {
 namespace {
@@ -23,18 +24,25 @@ bool parsing = false;
 void StartTool(int argc, char** argv, std::string_view usage) {
   std::set<std::string_view> flags;
   for (const std::string_view argument : std::span(argv + 1, argc - 1)) {
-    if (argument == "--help" || argument == "-h") {
+    if (!argument.starts_with('-')) continue;
+    const std::string_view text = absl::StripPrefix(argument.substr(1), "-");
+    const std::string_view flag = text.substr(0, text.find('='));
+    if (flag.starts_with("help") || flag == "h") {
       std::cout << usage;
       std::exit(0);
     }
-    // Abseil would silently keep the last one.
-    const std::string_view flag = argument.substr(0, argument.find('='));
-    if (flag.starts_with("--") && !flags.insert(flag).second) {
-      ExitWithWrongUsage(absl::StrCat(flag, " is given twice"));
+    // Abseil would silently keep the last of two, and take an empty value, such
+    // as a script's unset variable, for no flag at all.
+    if (!flags.insert(flag).second) {
+      ExitWithWrongUsage(absl::StrCat("--", flag, " is given twice"));
+    }
+    if (text.size() == flag.size() + 1) {
+      ExitWithWrongUsage(absl::StrCat("--", flag, " has no value"));
     }
   }
   // Abseil names a bad flag and exits, but with the status 1.
   std::atexit([] {
+    std::cout.flush();
     if (parsing) std::_Exit(kWrongUsage);
   });
   parsing = true;

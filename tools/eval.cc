@@ -38,7 +38,7 @@ constexpr char kUsage[] = R"(Trains and scores the models of a config.
   --override=TEXT    A text proto that changes the config.
   --retrain          Trains even the models that are stored.
   --seed=N           Replaces the config's seed, and so trains anew.
-  --threads=N        By default, one for each core.
+  --threads=N        By default, or if 0, one for each core.
   --test_tasks=FILE  Replaces the test tasks by a CSV file: task,role,x,y.
   --list             Prints every plugin with its default options.
 )";
@@ -78,12 +78,13 @@ int main(int argc, char** argv) {
     std::cout << np::ListPlugins();
     return 0;
   }
-  if (absl::GetFlag(FLAGS_config).empty())
+  if (absl::GetFlag(FLAGS_config).empty()) {
     np::ExitWithWrongUsage("--config is needed");
+  }
   if (const int threads = absl::GetFlag(FLAGS_threads);
       threads < 0 || threads > np::kMaxThreads) {
     np::ExitWithWrongUsage(
-        absl::StrCat("--threads must be between 1 and ", np::kMaxThreads));
+        absl::StrCat("--threads must be between 0 and ", np::kMaxThreads));
   }
   np::KeepFreedMemory();
   return np::ExitStatus(np::Run());

@@ -24,6 +24,8 @@ expect 2 "'confg'" --confg=x
 expect 2 "'seed'" "$main" --seed=x
 expect 2 '--threads must be' "$main" --threads=-1
 expect 2 '--only is given twice' "$main" --only=a --only=b
+expect 2 '--seed is given twice' "$main" -seed=1 --seed=2
+expect 2 '--test_tasks has no value' "$main" --test_tasks=
 expect 2 'unexpected argument "x"' "$main" x
 expect 1 'cannot read absent.pbtxt' --config=absent.pbtxt
 expect 1 'Valid names: ar_dnp, ' "$main" --only=x

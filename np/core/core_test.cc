@@ -86,8 +86,9 @@ TEST_F(ModelFileTest, KeepsConfigAndWeightsAndLeavesNoOtherFile) {
   ASSERT_EQ(WriteModelFile(path_, {"seed: 1\n", weights_}), absl::OkStatus());
   const ModelFile file = ReadModelFile(path_).value();
   EXPECT_EQ(file.config, "seed: 1\n");
-  for (const auto& [name, tensor] : weights_)
+  for (const auto& [name, tensor] : weights_) {
     EXPECT_TRUE(file.weights.at(name).equal(tensor));
+  }
   EXPECT_EQ(std::ranges::distance(
                 std::filesystem::directory_iterator(path_.parent_path())),
             1);

@@ -111,10 +111,12 @@ class DenoisingDeployment : public Deployment {
   }
 
   std::string Describe() const override {
-    if (from_noising_ == 0)
+    if (from_noising_ == 0) {
       return absl::StrFormat("thesis estimator, S = %d", from_model_);
-    if (from_model_ == 0)
+    }
+    if (from_model_ == 0) {
       return absl::StrFormat("importance estimator, S = %d", from_noising_);
+    }
     return absl::StrFormat("combined estimator, S = %d + %d", from_model_,
                            from_noising_);
   }
@@ -172,8 +174,9 @@ class DenoisingDeployment : public Deployment {
                       bool noising, Streams streams) const {
     Chains chains = runner.Zeros(std::ssize(streams));
     const at::Tensor clean = chains.values.select(1, 0).copy_(y);
-    if (noising)
+    if (noising) {
       chains = runner.denoiser().AddNoise({chains.inputs, clean}, streams);
+    }
 
     const at::Tensor log_p = at::zeros({std::ssize(streams)}, at::kDouble);
     at::Tensor log_y_given_z;

@@ -26,8 +26,9 @@ std::string NameHint(std::string_view message) {
   for (const std::string_view quoted : absl::StrSplit(message, '"')) {
     const auto* type =
         Config::descriptor()->file()->pool()->FindMessageTypeByName(quoted);
-    if (type != nullptr)
+    if (type != nullptr) {
       return absl::StrCat(" Valid names: ", ValidNames(*type));
+    }
   }
   return "";
 }
@@ -36,8 +37,9 @@ class FirstError : public google::protobuf::io::ErrorCollector {
  public:
   void RecordError(int line, int /*column*/,
                    std::string_view message) override {
-    if (text_.empty())
+    if (text_.empty()) {
       text_ = absl::StrCat(line + 1, ": ", message, NameHint(message));
+    }
   }
 
   const std::string& text() const { return text_; }
@@ -54,8 +56,10 @@ absl::StatusOr<Config> ParseText(std::string_view name, std::string_view text,
   parser.WriteLocationsTo(lines);
   parser.SetRecursionLimit(kMaxNesting);
   Config config;
-  if (parser.ParseFromString(absl::StripPrefix(text, kByteOrderMark), &config))
+  if (parser.ParseFromString(absl::StripPrefix(text, kByteOrderMark),
+                             &config)) {
     return config;
+  }
   return absl::InvalidArgumentError(absl::StrCat(name, ":", error.text()));
 }
 

@@ -93,6 +93,21 @@ TEST(Config, PartsMustBePresentDistinctAndSuited) {
               HasSubstr("[np.level_likelihood] does not suit"));
 }
 
+TEST(Config, HugeSizesAreRefused) {
+  EXPECT_EQ(ErrorWith("training", "test_tasks: 1000000 training"),
+            "c.pbtxt:2: the test tasks have up to 80000000 points in all, and "
+            "the limit is 30000000");
+  EXPECT_THAT(ErrorWith("channels: 4", "domain { lower: 0 upper: 16385 }"),
+              HasSubstr("at most 1048576 cells"));
+  EXPECT_THAT(
+      Assemble(
+          kConfig,
+          "experiment { name: 'a' model { [np.exact_gp] { variance: 1e9 } } }")
+          .status()
+          .message(),
+      HasSubstr("at most 1e10 times"));
+}
+
 TEST(Config, DeepNestingIsRefused) {
   std::string text = "experiment { model {";
   for (int i = 0; i < 10'000; ++i) text += "[np.ar_dnp] { base {";
@@ -131,7 +146,15 @@ TEST(Config, TheResolvedConfigAssemblesToItself) {
   const std::string resolved = ToText(Assemble(kConfig).value().config);
   EXPECT_THAT(resolved, AllOf(HasSubstr("[np.diagonal]"),
                               HasSubstr("[np.joint_and_marginals]")));
-  EXPECT_EQ(ToText(Assemble(resolved).value().config), resolved);
+  const Pipeline again = Assemble(resolved).value();
+  EXPECT_EQ(ToText(again.config), resolved);
+  EXPECT_EQ(ToText(again.entries[0].recipe), ToText(RecipeWith("")));
+  EXPECT_EQ(Assemble(resolved, "training { tasks: 7 }")
+                .value()
+                .entries[0]
+                .recipe.training()
+                .tasks(),
+            7);
 }
 
 TEST(ModelFileName, FollowsAllThatDeterminesTheModelAndNothingElse) {

@@ -68,8 +68,9 @@ TEST_F(EvaluateTest, ScoresEachContextSizeAlikeAndWritesTheReport) {
   EXPECT_EQ(evaluation.results[0].training_tasks, 320);
   EXPECT_EQ(evaluation.results[1].training_tasks, 0);
   std::map<int64_t, int> counts;
-  for (const TaskScore& score : evaluation.results[0].scores)
+  for (const TaskScore& score : evaluation.results[0].scores) {
     ++counts[score.context_size];
+  }
   EXPECT_THAT(counts,
               testing::AllOf(testing::SizeIs(31),
                              testing::Each(testing::Pair(testing::Le(30), 2))));
@@ -131,6 +132,29 @@ TEST_F(EvaluateTest, ChecksNamesBeforeAnyWork) {
   EXPECT_EQ(Evaluate().status().message(),
             "the config has no result \"gnp\". Valid names: cnp, gp");
   EXPECT_FALSE(exists(dir_));
+}
+
+TEST_F(EvaluateTest, NamesARefusedTaskBeforeTrainingAndKeepsEarlierResults) {
+  const char* finite =
+      "experiment { name: 'cnp' model { [np.conv_cnp] { network { domain { "
+      "lower: -2 upper: 2 } } } } }";
+  const char* message =
+      "cnp cannot predict the task \"b\": the input 3 is outside the model's "
+      "domain [-2, 2]";
+  ASSERT_TRUE(Evaluate(finite).ok());
+  const std::string resolved =
+      ReadFile(dir_ / "resolved.pbtxt", 1 << 20).value();
+  options_.test_tasks = dir_ / "tasks.csv";
+  ASSERT_EQ(WriteFileAtomically(options_.test_tasks,
+                                "task,role,x,y\na,target,0,0\nb,target,3,0\n"),
+            absl::OkStatus());
+  EXPECT_EQ(Evaluate(finite).status().message(), message);
+  EXPECT_EQ(Evaluate(std::string(finite) + "seed: 1").status().message(),
+            message);
+  EXPECT_EQ(std::ranges::distance(
+                std::filesystem::directory_iterator(dir_ / "models")),
+            1);
+  EXPECT_EQ(ReadFile(dir_ / "resolved.pbtxt", 1 << 20).value(), resolved);
 }
 
 Pipeline ShippedSawtooth() {

@@ -23,29 +23,43 @@
 namespace np {
 namespace {
 
-absl::Status LoadOrTrain(const Pipeline::Entry& entry, const DataSet& data,
-                         const EvalOptions& options) {
-  const std::string name = ModelFileName(entry.recipe);
-  const std::filesystem::path own = options.output_dir / "models" / name;
-  for (const std::filesystem::path& path :
-       {own, options.shipped_models / name}) {
-    if (options.retrain) break;
+// Whether the model is ready to score: it needs no training, or is stored.
+absl::StatusOr<bool> Load(const Pipeline::Entry& entry,
+                          const EvalOptions& options) {
+  if (!entry.objective) return true;
+  if (options.retrain) return false;
+  for (const auto& folder :
+       {options.output_dir / "models", options.shipped_models}) {
+    const std::filesystem::path path = folder / ModelFileName(entry.recipe);
     ABSL_ASSIGN_OR_RETURN(const bool loaded,
                           LoadModel(path, entry.recipe, *entry.model));
     if (loaded) {
       std::cerr << "Loaded " << entry.name << " from " << path.string() << '\n';
-      return absl::OkStatus();
+      return true;
     }
   }
-  // Until the run ends its best weights have another name, so that they are
-  // never taken for the finished model.
-  const std::filesystem::path checkpoint =
-      options.output_dir / "checkpoints" / name;
+  return false;
+}
+
+absl::Status TrainAndStore(const Pipeline::Entry& entry, const DataSet& data,
+                           const std::filesystem::path& output_dir) {
+  const std::string name = ModelFileName(entry.recipe);
+  // Until the run ends its best weights lie elsewhere, so that they are never
+  // taken for the finished model.
+  const std::filesystem::path checkpoint = output_dir / "checkpoints" / name;
   ABSL_RETURN_IF_ERROR(
       Train(entry.name, entry.recipe, data, *entry.objective, *entry.model,
             [&] { return SaveModel(checkpoint, entry.recipe, *entry.model); }));
-  ABSL_RETURN_IF_ERROR(SaveModel(own, entry.recipe, *entry.model));
+  ABSL_RETURN_IF_ERROR(
+      SaveModel(output_dir / "models" / name, entry.recipe, *entry.model));
   std::filesystem::remove(checkpoint);
+  return absl::OkStatus();
+}
+
+absl::Status CheckWritable(const std::filesystem::path& folder) {
+  const std::filesystem::path probe = folder / ".writable";
+  ABSL_RETURN_IF_ERROR(WriteFileAtomically(probe, ""));
+  std::filesystem::remove(probe);
   return absl::OkStatus();
 }
 
@@ -87,18 +101,31 @@ absl::Status Run(const ConfigFile& file, const EvalOptions& options,
                             ? DrawTestSet(pipeline.config, *pipeline.data)
                             : ReadTestSet(options.test_tasks, pipeline.config,
                                           pipeline.data->shape()));
-  evaluation.title = pipeline.config.title();
-  evaluation.config = ToText(pipeline.config);
-  // This also finds an output folder that cannot be written, before any work.
-  ABSL_RETURN_IF_ERROR(WriteFileAtomically(
-      options.output_dir / "resolved.pbtxt", evaluation.config));
+  ABSL_RETURN_IF_ERROR(CheckWritable(options.output_dir));
 
+  std::vector<const Pipeline::Entry*> untrained;
   for (const Pipeline::Entry& entry : pipeline.entries) {
-    if (entry.objective) {
-      ABSL_RETURN_IF_ERROR(LoadOrTrain(entry, *pipeline.data, options));
+    ABSL_ASSIGN_OR_RETURN(const bool ready, Load(entry, options));
+    if (!ready) untrained.push_back(&entry);
+  }
+  if (!untrained.empty()) {
+    for (const Pipeline::Entry& entry : pipeline.entries) {
+      ABSL_RETURN_IF_ERROR(TryTasks(entry.name, *entry.model, test_set, 0,
+                                    test_set.tasks.size()));
     }
+  }
+  for (const Pipeline::Entry* entry : untrained) {
+    ABSL_RETURN_IF_ERROR(
+        TrainAndStore(*entry, *pipeline.data, options.output_dir));
+  }
+  for (const Pipeline::Entry& entry : pipeline.entries) {
     ABSL_RETURN_IF_ERROR(EvaluateEntry(entry, test_set, evaluation));
   }
+
+  evaluation.title = pipeline.config.title();
+  evaluation.config = ToText(pipeline.config);
+  ABSL_RETURN_IF_ERROR(WriteFileAtomically(
+      options.output_dir / "resolved.pbtxt", evaluation.config));
   return WriteReport(evaluation, options.output_dir);
 }
 

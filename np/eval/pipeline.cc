@@ -48,6 +48,18 @@ absl::Status CheckSizes(const Sizes& sizes) {
                    ", but must be at most max_context, ", sizes.max_context()));
 }
 
+// The test set is held in memory.
+absl::Status CheckTestSize(const Config& config) {
+  constexpr int64_t kMaxPoints = 30'000'000;
+  const int64_t points =
+      int64_t{config.test_tasks()} *
+      (config.sizes().max_context() + config.sizes().targets());
+  if (points <= kMaxPoints) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat("the test tasks have up to ", points,
+                   " points in all, and the limit is ", kMaxPoints));
+}
+
 absl::Status ClaimName(const std::string& name, std::set<std::string>& taken) {
   if (name.empty()) return absl::InvalidArgumentError("the name is empty");
   if (taken.insert(name).second) return absl::OkStatus();
@@ -72,17 +84,17 @@ Message Overridden(Message message, const Message& change) {
   return message;
 }
 
-// Resolves `experiment`, whose config is resolved apart from its experiments.
+// Writes the defaults and the choices made here into `experiment`, but not what
+// it inherits from the resolved `config`, so that an override still reaches it.
 absl::StatusOr<Pipeline::Entry> AssembleEntry(const Config& config,
                                               const Shape& shape,
                                               const Place& place,
                                               Experiment& experiment) {
-  const bool has_max_context = experiment.training_sizes().has_max_context();
-  Training& training = *experiment.mutable_training();
-  Sizes& sizes = *experiment.mutable_training_sizes();
-  training = Overridden(config.training(), training);
-  sizes = Overridden(config.sizes(), sizes);
-  Resolve(experiment);
+  Training training = Overridden(config.training(), experiment.training());
+  Sizes sizes = Overridden(config.sizes(), experiment.training_sizes());
+  Resolve(training);
+  Resolve(*experiment.mutable_model());
+  for (ResultConfig& result : *experiment.mutable_result()) Resolve(result);
 
   Pipeline::Entry entry = {.name = experiment.name()};
   ABSL_ASSIGN_OR_RETURN(
@@ -101,17 +113,22 @@ absl::StatusOr<Pipeline::Entry> AssembleEntry(const Config& config,
         CheckFit(*deployment, slot, *entry.model, experiment.model())));
     observed = std::max(observed,
                         deployment->ObservedTargets(config.sizes().targets()));
-    if (!deployment->default_objective().empty())
+    if (!deployment->default_objective().empty()) {
       objective = deployment->default_objective();
+    }
     entry.rows.push_back({experiment.result(i).name(), std::move(deployment)});
   }
-  if (!has_max_context) sizes.set_max_context(sizes.max_context() + observed);
+  if (!experiment.training_sizes().has_max_context() && observed > 0) {
+    sizes.set_max_context(sizes.max_context() + observed);
+    experiment.mutable_training_sizes()->set_max_context(sizes.max_context());
+  }
   ABSL_RETURN_IF_ERROR(place.At("training_sizes").Blame(CheckSizes(sizes)));
 
   if (entry.model->capabilities().trainable) {
     if (!training.has_objective()) {
       SelectPlugin(objective, *training.mutable_objective());
     }
+    *experiment.mutable_training()->mutable_objective() = training.objective();
     const Place at = place.At("training").At("objective");
     ABSL_ASSIGN_OR_RETURN(
         entry.objective,
@@ -138,6 +155,7 @@ absl::StatusOr<Pipeline> Pipeline::Assemble(const ConfigFile& file) {
   config.clear_experiment();
   Resolve(config);
   ABSL_RETURN_IF_ERROR(root.At("sizes").Blame(CheckSizes(config.sizes())));
+  ABSL_RETURN_IF_ERROR(root.At("test_tasks").Blame(CheckTestSize(config)));
   ABSL_ASSIGN_OR_RETURN(
       pipeline.data,
       root.At("data").Blame(DataRegistry::Create(config.data())));

@@ -10,7 +10,9 @@
 #include <set>
 #include <span>
 
+#include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
+#include "np/core/parallel.h"
 #include "np/core/task.h"
 #include "np/train/progress.h"
 
@@ -30,8 +32,10 @@ std::span<const TaskData> NextBatch(std::span<const TaskData> tasks) {
   int64_t longest = 0;
   for (const TaskData& task : tasks) {
     longest = std::max(longest, task.context.size() + task.targets.size());
-    if (count == kMaxTasks || (count > 0 && (count + 1) * longest > kMaxPoints))
+    if (count == kMaxTasks ||
+        (count > 0 && (count + 1) * longest > kMaxPoints)) {
       break;
+    }
     ++count;
   }
   return tasks.first(count);
@@ -77,6 +81,28 @@ ChainPicture DrawChain(const Denoiser& denoiser, const TaskData& data,
 
 }  // namespace
 
+absl::Status TryTasks(std::string_view name, const Model& model,
+                      const TestSet& test_set, size_t first, size_t end) {
+  const c10::NoGradGuard no_gradients;
+  for (size_t i = first; i < end; ++i) {
+    const Task task = Batch({&test_set.tasks[i], 1}, test_set.shape.input_dims);
+    const auto predict = [&] {
+      if (const Denoiser* denoiser = model.denoiser()) {
+        denoiser->PredictLevel(
+            task.context,
+            denoiser->AddNoise(task.targets, {&test_set.streams[i], 1}),
+            task.targets.inputs, at::zeros({1}, at::kLong));
+      } else if (model.capabilities().exact_density) {
+        model.Predict(task.context, task.targets.inputs);
+      }
+      return absl::OkStatus();
+    };
+    ABSL_RETURN_IF_ERROR(CatchErrors(predict)).SetPrepend()
+        << name << " cannot predict the task \"" << test_set.names[i] << "\": ";
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<std::vector<TaskScore>> Score(std::string_view name,
                                              const Model& model,
                                              const Deployment& deployment,
@@ -87,9 +113,18 @@ absl::StatusOr<std::vector<TaskScore>> Score(std::string_view name,
     const size_t first = scores.size();
     const std::span<const TaskData> tasks =
         NextBatch(std::span(test_set.tasks).subspan(first));
-    const std::vector<double> joint = ToVector(deployment.LogLikelihood(
-        model, Batch(tasks, test_set.shape.input_dims),
-        Streams(test_set.streams).subspan(first, tasks.size())));
+    std::vector<double> joint;
+    const absl::Status status = CatchErrors([&] {
+      joint = ToVector(deployment.LogLikelihood(
+          model, Batch(tasks, test_set.shape.input_dims),
+          Streams(test_set.streams).subspan(first, tasks.size())));
+      return absl::OkStatus();
+    });
+    if (!status.ok()) {
+      ABSL_RETURN_IF_ERROR(
+          TryTasks(name, model, test_set, first, first + tasks.size()));
+      return status;
+    }
     for (size_t b = 0; b < tasks.size(); ++b) {
       if (!std::isfinite(joint[b])) {
         return absl::OutOfRangeError(
@@ -109,8 +144,9 @@ std::vector<ChainPicture> DrawChains(std::string_view name,
                                      const TestSet& test_set) {
   std::vector<int64_t> sizes;
   sizes.reserve(test_set.tasks.size());
-  for (const TaskData& task : test_set.tasks)
+  for (const TaskData& task : test_set.tasks) {
     sizes.push_back(task.context.size());
+  }
   std::vector<int64_t> sorted = sizes;
   std::ranges::sort(sorted);
   std::set<size_t> chosen;

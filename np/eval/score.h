@@ -12,6 +12,11 @@
 
 namespace np {
 
+// Predicts each of the tasks [first, end) once. Names the first that the model
+// refuses, which does not depend on its weights.
+absl::Status TryTasks(std::string_view name, const Model& model,
+                      const TestSet& test_set, size_t first, size_t end);
+
 // Scores every task, and shows its progress under `name`. A score that is not
 // finite is an error.
 absl::StatusOr<std::vector<TaskScore>> Score(std::string_view name,

@@ -16,8 +16,7 @@ constexpr int64_t kMaxPoints = 10'000;
 
 class ExactGpModel : public Model {
  public:
-  ExactGpModel(ExactGp options, const Shape& /*shape*/, Random /*random*/)
-      : options_(std::move(options)) {}
+  explicit ExactGpModel(ExactGp options) : options_(std::move(options)) {}
 
   Capabilities capabilities() const override { return {.trainable = false}; }
 
@@ -62,7 +61,18 @@ class ExactGpModel : public Model {
   ExactGp options_;
 };
 
-NP_REGISTER(ModelRegistry, exact_gp, kConstruct<ExactGpModel>);
+ModelRegistry::Created CreateExactGp(const ExactGp& options,
+                                     const Shape& /*shape*/,
+                                     Random /*random*/) {
+  // Beyond this, float64's rounding is no longer small beside the noise.
+  if (options.variance() > 1e10 * options.noise_variance()) {
+    return absl::InvalidArgumentError(
+        "variance must be at most 1e10 times noise_variance");
+  }
+  return std::make_unique<ExactGpModel>(options);
+}
+
+NP_REGISTER(ModelRegistry, exact_gp, CreateExactGp);
 
 }  // namespace
 }  // namespace np

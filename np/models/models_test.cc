@@ -76,8 +76,9 @@ TEST_P(ReferenceTest, AgreesGivenItsWeights) {
     expect(prediction.LogDensity(y), "log_density");
   };
   const Denoiser* denoiser = model->denoiser();
-  if (denoiser == nullptr)
+  if (denoiser == nullptr) {
     return compare(*model->Predict(context, targets.inputs), targets.y, -1);
+  }
   const Chains chains = {targets.inputs, file.tensors.at("chain")};
   for (int level = 0; level < denoiser->levels(); ++level) {
     compare(*denoiser->PredictLevel(context, chains, targets.inputs,

@@ -42,8 +42,9 @@ class BrokenModel : public Model, public Denoiser {
                                         const Inputs& targets) const override {
     at::Tensor weights = context.inputs.Mask().to(at::kDouble);
     if (Is("Padding")) weights = weights.add(1);
-    if (Is("ContextOrder"))
+    if (Is("ContextOrder")) {
       weights = weights.mul(at::arange(1, weights.size(1) + 1));
+    }
     const at::Tensor count =
         weights.sum(1, true).add(Is("SmallContexts") ? 0 : 1);
     const at::Tensor x = targets.x.select(2, 0).mul(targets.Mask());

@@ -222,8 +222,9 @@ std::vector<Check> ModelChecks(const ModelConfig& config, const Shape& shape) {
   add("SameSeed", &ModelSuite::SameSeed);
   if (capabilities.consistent) add("OtherTargets", &ModelSuite::OtherTargets);
   if (capabilities.trainable) add("Gradients", &ModelSuite::Gradients);
-  if (capabilities.exact_density)
+  if (capabilities.exact_density) {
     add("Conditioning", &ModelSuite::Conditioning);
+  }
   if (suite->model().denoiser()) add("LevelMasking", &ModelSuite::LevelMasking);
   return checks;
 }

@@ -41,8 +41,9 @@ Progress::~Progress() {
 void Progress::Update(int64_t done) {
   const absl::Time now = absl::Now();
   if (done < total_ &&
-      now - last_shown_ < (bar_ ? kBarInterval : kLineInterval))
+      now - last_shown_ < (bar_ ? kBarInterval : kLineInterval)) {
     return;
+  }
   last_shown_ = now;
   const absl::Duration elapsed = now - start_;
   const std::string text = absl::StrCat(

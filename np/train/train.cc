@@ -1,6 +1,5 @@
 #include "np/train/train.h"
 
-#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -17,8 +16,7 @@ absl::Status Train(std::string_view name, const Recipe& recipe,
                    const DataSet& data, const Objective& objective,
                    Model& model, absl::FunctionRef<absl::Status()> checkpoint) {
   const int64_t steps = Steps(recipe.training());
-  const int64_t interval =
-      std::max<int64_t>(1, steps / recipe.training().validations());
+  const int64_t interval = (steps - 1) / recipe.training().validations() + 1;
   Trainer trainer(recipe, data, objective, model);
   Progress progress(absl::StrCat("Training ", name), steps);
   double best = -std::numeric_limits<double>::infinity();

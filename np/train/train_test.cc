@@ -139,6 +139,14 @@ TEST(Train, KeepsTheBestWeightsAndNotTheLast) {
   EXPECT_NEAR(model.mean(), 0.5, 1e-6);
 }
 
+TEST(Train, ValidatesNoMoreOftenThanAsked) {
+  Constant model(/*limit=*/10);
+  absl::Status status;
+  EXPECT_THAT(
+      TrainConstant(model, "learning_rate: 0.01 validations: 3", status),
+      testing::SizeIs(2));
+}
+
 TEST(Train, StopsAtALossThatIsNotFiniteAndKeepsTheGoodCheckpoint) {
   Constant model(/*limit=*/0.25);
   absl::Status status;

@@ -16,10 +16,14 @@
 namespace np {
 namespace {
 
+// A thread keeps the activations of at most so many tasks at a time.
+constexpr int64_t kMaxShard = 32;
+
 std::vector<at::Tensor> TensorsOf(const Model& model) {
   std::vector<at::Tensor> tensors;
-  for (const auto& [name, tensor] : model.Parameters())
+  for (const auto& [name, tensor] : model.Parameters()) {
     tensors.push_back(tensor);
+  }
   return tensors;
 }
 
@@ -51,7 +55,8 @@ Trainer::Trainer(const Recipe& recipe, const DataSet& data,
 
 absl::StatusOr<double> Trainer::Step(int64_t step) {
   const int64_t batch = recipe_.training().batch_size();
-  const int64_t shards = std::min<int64_t>(at::get_num_threads(), batch);
+  const int64_t shards = std::clamp<int64_t>(
+      at::get_num_threads(), at::divup(batch, kMaxShard), batch);
   const Random stream = Random(recipe_.seed()).Fork("training");
   std::vector<double> values(shards);
   std::vector<Gradients> gradients(shards);

@@ -137,16 +137,16 @@ Figure ChainFigure(const ChainPicture& chain) {
   figure.caption =
       "One test task, from the noisiest level down (the thesis's figure "
       "4.1.2). Each layer predicts from the context and the noisier samples, "
-      "then draws the sample that later layers see.";
+      "then draws the sample that later layers see. Only the noisiest layer is "
+      "trained to predict between those samples. Bands are cut at the frame.";
 
-  // One scale for all panels, so that the bands are seen to narrow.
+  // One scale for all panels, so that the bands are seen to narrow. They do not
+  // set it: at a jump a band can be many times the data's range.
   Plot blank;
   blank.x.label = "x";
   blank.y.label = "y";
   for (const ChainLayer& layer : chain.layers) {
     blank.y.Include(layer.mean);
-    blank.y.Include(layer.lower);
-    blank.y.Include(layer.upper);
     blank.y.Include(layer.sample);
   }
   const std::vector<double>& x = chain.targets.x;

@@ -71,7 +71,8 @@ TEST(ChainFigureTest, ShowsEachLayerWithTheSampleItSawOnOneScale) {
   EXPECT_THAT(SeriesValues(figure.panels[1]), Contains(noisy));
   EXPECT_THAT(SeriesValues(figure.panels[1]), Contains(clean));
   EXPECT_THAT(figure.panels[1].plot.band.upper, ElementsAre(4, 4));
-  EXPECT_EQ(figure.panels[1].plot.y.min, -9);
+  EXPECT_EQ(figure.panels[1].plot.y.min, 0);
+  EXPECT_EQ(figure.panels[1].plot.y.max, 8);
 }
 
 }  // namespace

@@ -63,8 +63,9 @@ TEST_P(KernelTest, MultipliesInBothPrecisions) {
     const Rows weights(3 * depth + 1, columns, random);
     const float* bias = weights[3 * depth];
     std::vector<PackedMatrix::Block> blocks;
-    for (const int j : {0, 1, 2})
+    for (const int j : {0, 1, 2}) {
       blocks.push_back({weights[j * depth], depth, Padded(columns), 1});
+    }
     PackedMatrix matrix;
     matrix.Pack(blocks, bias, columns, bfloat16);
 

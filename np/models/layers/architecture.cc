@@ -25,8 +25,9 @@ std::vector<Layer> UNet(const ConvNetworkOptions& options, int input_channels) {
                       .up = true});
   }
   // The first convolution reads the data itself, which needs every digit.
-  for (Layer& layer : layers | std::views::drop(2))
+  for (Layer& layer : layers | std::views::drop(2)) {
     layer.bfloat16 = options.bfloat16();
+  }
   return layers;
 }
 

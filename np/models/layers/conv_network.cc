@@ -47,8 +47,9 @@ void NetworkState::Observe(const Points& points) {
   CheckTasks(std::ssize(tasks_), checked);
   const int64_t grain = kMinPointsForThread / (checked.size() + 1);
   at::parallel_for(0, checked.tasks(), grain, [&](int64_t first, int64_t end) {
-    for (int64_t b = first; b < end; ++b)
+    for (int64_t b = first; b < end; ++b) {
       Encode(*network_, checked[b], tasks_[b]);
+    }
   });
 }
 

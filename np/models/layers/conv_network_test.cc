@@ -11,6 +11,7 @@
 
 #include <cmath>
 #include <memory>
+#include <ranges>
 #include <string>
 #include <vector>
 
@@ -46,8 +47,9 @@ class Subject {
         &twin_.encoder_log_scales, &twin_.decoder_log_scale,
         &twin_.final.weight,       &twin_.final.bias,
         &twin_.linear.weight,      &twin_.linear.bias};
-    for (auto& [weight, bias] : twin_.convolutions)
+    for (auto& [weight, bias] : twin_.convolutions) {
       tensors.insert(tensors.end(), {&weight, &bias});
+    }
     for (at::Tensor* tensor : tensors) {
       if (tensor->defined()) *tensor = tensor->to(at::kDouble).requires_grad_();
     }
@@ -134,9 +136,18 @@ TEST_P(InstructionSetTest, FeaturesAndGradientsMatchPlainLibtorch) {
   }
 }
 
-// bfloat16 keeps 8 bits. A ReLU that flips moves a gradient by more than that.
+// bfloat16 keeps 8 bits. The weights are made positive so that no rounding
+// flips a ReLU, which would move a gradient by far more.
 TEST_P(InstructionSetTest, Bfloat16StaysNearPlainLibtorch) {
   const Subject subject = Small("levels: 3 bfloat16: true", 1);
+  for (const NetworkWeights& weights :
+       {subject.network().weights(), subject.twin()}) {
+    for (const auto& [weight, bias] :
+         weights.convolutions | std::views::drop(1)) {
+      weight.detach().abs_();
+      bias.detach().abs_();
+    }
+  }
   const Task task = RandomBatch({}, {20, 30}, 50);
   const at::Tensor tuned =
       subject.network().Features(task.context, task.targets.inputs);
@@ -147,7 +158,7 @@ TEST_P(InstructionSetTest, Bfloat16StaysNearPlainLibtorch) {
   plain.sum().backward();
   const NamedTensors expected = subject.twin().Named();
   for (const auto& [name, tensor] : subject.network().weights().Named()) {
-    EXPECT_LT(Discrepancy(tensor.grad(), expected.at(name).grad()), 16 * 0x1p-8)
+    EXPECT_LT(Discrepancy(tensor.grad(), expected.at(name).grad()), 4 * 0x1p-8)
         << name;
   }
 }

@@ -10,7 +10,7 @@ namespace {
 
 // Out to here a double still places an input to 1/4000 of a cell.
 constexpr int64_t kUnbounded = int64_t{1} << 40;
-constexpr int64_t kMaxDomainCells = int64_t{1} << 24;
+constexpr int64_t kMaxDomainCells = int64_t{1} << 20;
 
 Span Around(double centre, double radius, Span bounds) {
   return {std::max<int64_t>(std::ceil(centre - radius), bounds.first),

@@ -58,9 +58,9 @@ void PackPhase(const Architecture& architecture, const Layer& layer, int index,
 
 double InCells(float log_scale, const Lattice& lattice) {
   const double scale = std::exp(double{log_scale}) * lattice.points_per_unit();
-  TORCH_CHECK(scale > 0 && scale <= kMaxScale,
-              "a set convolution's length scale is ", scale,
-              " cells, but must be above 0 and at most ", kMaxScale);
+  TORCH_CHECK(
+      scale > 0 && scale <= kMaxScale, "a set convolution's length scale is ",
+      scale, " cells, outside (0, ", kMaxScale, "]: the weights have diverged");
   return scale;
 }
 

@@ -93,12 +93,14 @@ float* Pass::Blank(int layer) {
 
 void Pass::Plan(int layer) {
   const std::span<const Cell> cells = work_[layer].cells;
-  for (size_t first = 0, end = 0; first < cells.size(); first = end) {
-    while (++end < cells.size() && cells[end].x == cells[end - 1].x + 1 &&
-           cells[end].y == cells[first].y &&
-           cells[end].task == cells[first].task) {
-    }
+  const auto apart = [](const Cell& a, const Cell& b) {
+    return b.x != a.x + 1 || b.y != a.y || b.task != a.task;
+  };
+  size_t first = 0;
+  for (size_t end = 1; end <= cells.size(); ++end) {
+    if (end < cells.size() && !apart(cells[end - 1], cells[end])) continue;
     PlanNeighbours(layer, cells.subspan(first, end - first));
+    first = end;
   }
 }
 
@@ -129,8 +131,9 @@ void Pass::PlanNeighbours(int layer, std::span<const Cell> cells) {
     const Span x = window(cell).x;
     for (size_t at = x.first - all.x.first; at < lines_.size();
          at += all.x.size()) {
-      for (int64_t i = 0; i < x.size(); ++i)
+      for (int64_t i = 0; i < x.size(); ++i) {
         batch.sources.push_back(lines_[at + i]);
+      }
     }
   }
 }

@@ -45,8 +45,9 @@ std::vector<at::Tensor> Weights(const Inputs& inputs,
                                 const std::vector<at::Tensor>& axes,
                                 const at::Tensor& log_scale) {
   std::vector<at::Tensor> weights;
-  if (axes.size() == 1)
+  if (axes.size() == 1) {
     weights.push_back(at::ones({1, 1, 1}, log_scale.options()));
+  }
   for (size_t dim = 0; dim < axes.size(); ++dim) {
     const at::Tensor distance =
         inputs.x.narrow(2, dim, 1).sub(axes[dim]).to(log_scale.dtype());
