@@ -162,8 +162,8 @@ TEST(ModelFileName, FollowsAllThatDeterminesTheModelAndNothingElse) {
   for (const char* change :
        {"seed: 1", "data { [np.sawtooth] { max_frequency: 5 } }",
         "sizes { targets: 49 }", "training { learning_rate: 0.0020000001 }",
-        "experiment { name: 'a' model { [np.conv_cnp] { head { [np.low_rank] "
-        "{} } } } }"}) {
+        R"(experiment { name: 'a'
+             model { [np.conv_cnp] { head { [np.low_rank] {} } } } })"}) {
     EXPECT_NE(ModelFileName(RecipeWith(change)), name) << change;
   }
   for (const char* change :

@@ -71,7 +71,7 @@ absl::Status ClaimName(const std::string& name, std::set<std::string>& taken) {
 template <typename Plugin, typename Slot>
 absl::Status CheckFit(const Plugin& plugin, const Slot& slot,
                       const Model& model, const ModelConfig& model_slot) {
-  const absl::Status status = plugin.Check(model);
+  absl::Status status = plugin.Check(model);
   if (status.ok()) return status;
   return absl::InvalidArgumentError(absl::StrCat(
       "[", PluginIn(slot).value()->full_name(), "] does not suit [",

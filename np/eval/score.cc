@@ -114,7 +114,7 @@ absl::StatusOr<std::vector<TaskScore>> Score(std::string_view name,
     const std::span<const TaskData> tasks =
         NextBatch(std::span(test_set.tasks).subspan(first));
     std::vector<double> joint;
-    const absl::Status status = CatchErrors([&] {
+    absl::Status status = CatchErrors([&] {
       joint = ToVector(deployment.LogLikelihood(
           model, Batch(tasks, test_set.shape.input_dims),
           Streams(test_set.streams).subspan(first, tasks.size())));

@@ -96,12 +96,14 @@ HWY_NOINLINE void MultiplyTile(const Gathered& left, const PackedMatrix& matrix,
   Vector sums[kRows][kVectors];
   NP_UNROLL for (int v = 0; v < kVectors; ++v) {
     biases[v] = matrix.Column(column + v * kLanes);
-    NP_UNROLL for (int r = 0; r < kRows; ++r) sums[r][v] =
-        hn::Load(kTag, biases[v]);
+    NP_UNROLL for (int r = 0; r < kRows; ++r) {
+      sums[r][v] = hn::Load(kTag, biases[v]);
+    }
   }
   const uint32_t* rows[kRows];
-  NP_UNROLL for (int r = 0; r < kRows; ++r) rows[r] =
-      left.words.data() + r * left.stride;
+  NP_UNROLL for (int r = 0; r < kRows; ++r) {
+    rows[r] = left.words.data() + r * left.stride;
+  }
   for (const int64_t k : std::span(left.live).first(left.live_count)) {
     Vector weights[kVectors];
     NP_UNROLL for (int v = 0; v < kVectors; ++v) {
