@@ -27,6 +27,7 @@ CONTEXT_SIZE, TARGETS, RANK = 15, 50, 64
 
 # The flags that //tools:speed takes too, with their defaults.
 SHARED_FLAGS = {"threads": 2, "channels": 64, "kernel": 5, "batch": 16}
+OUR_SWITCHES = ("trained", "bfloat16")
 
 # Does some work and returns how many units it was.
 Work = Callable[[], int]
@@ -173,6 +174,7 @@ def our_rate(name: str, options: argparse.Namespace) -> float:
         f"--benchmark_filter=^{name}(/|$)",
         f"--benchmark_min_time={options.seconds}s",
         *(f"--{flag}={getattr(options, flag)}" for flag in SHARED_FLAGS),
+        *(f"--{flag}" for flag in OUR_SWITCHES if getattr(options, flag)),
     ]
     run = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
     results = []
@@ -191,6 +193,8 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--only", default=",".join(BENCHMARKS), help="benchmarks")
     for flag, default in SHARED_FLAGS.items():
         parser.add_argument(f"--{flag}", type=int, default=default, help="for both")
+    for flag in OUR_SWITCHES:
+        parser.add_argument(f"--{flag}", action="store_true", help="for //tools:speed")
     parser.add_argument("--runs", type=int, default=3, help="turns for each side")
     parser.add_argument("--seconds", type=float, default=2, help="least time a run")
     options = parser.parse_args()
