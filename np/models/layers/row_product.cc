@@ -8,7 +8,7 @@ namespace np {
 namespace {
 
 // Fewer multiply-adds than this are not worth waking another thread for.
-constexpr int64_t kMinWorkForThread = 1 << 17;
+constexpr int64_t kMinWorkForThread = 1 << 18;
 
 // Threads share few rows by columns, so that each reads only its own weights.
 constexpr int64_t kMinRowsForThread = 12;
@@ -34,9 +34,10 @@ void RowProduct::Forward(const RowBatch& batch) const {
   const int64_t rows = std::ssize(batch.outputs);
   if (rows == 0) return;
   const Finish finish = relu_ ? Finish::kRelu : Finish::kStore;
-  const int64_t grain = kMinWorkForThread / matrix_.total_length();
+  // So many output numbers are worth a thread.
+  const int64_t outputs = kMinWorkForThread / matrix_.total_length();
   if (rows >= kMinRowsForThread * at::get_num_threads()) {
-    at::parallel_for(0, rows, 2 * grain / matrix_.columns(),
+    at::parallel_for(0, rows, outputs / matrix_.columns(),
                      [&](int64_t first, int64_t end) {
                        MultiplyRows({&matrix_, 1}, {}, in.From(first),
                                     out.From(first), end - first, finish);
@@ -44,7 +45,7 @@ void RowProduct::Forward(const RowBatch& batch) const {
     return;
   }
   at::parallel_for(0, Padded(matrix_.columns()) / kPanelWidth,
-                   2 * grain / (rows * kPanelWidth), [&](int first, int end) {
+                   outputs / (rows * kPanelWidth), [&](int first, int end) {
                      MultiplyRows({&matrix_, 1},
                                   {first * kPanelWidth, end * kPanelWidth}, in,
                                   out, rows, finish);
