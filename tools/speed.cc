@@ -13,6 +13,7 @@
 #include "absl/flags/flag.h"
 #include "absl/flags/parse.h"
 #include "absl/strings/str_format.h"
+#include "np/core/device.h"
 #include "np/core/logging.h"
 #include "np/eval/model_store.h"
 #include "np/eval/pipeline.h"
@@ -25,6 +26,7 @@ ABSL_FLAG(int, channels, 64, "Channels of the U-Net.");
 ABSL_FLAG(int, kernel, 5, "Kernel size of the U-Net.");
 ABSL_FLAG(int, batch, 16, "Tasks in a batch, or autoregressive samples.");
 ABSL_FLAG(bool, bfloat16, false, "Multiplies in bfloat16.");
+ABSL_FLAG(std::string, device, "cpu", "cpu, cuda or cuda:N.");
 ABSL_FLAG(bool, trained, false,
           "Gives the 1D models the shipped weights. The kernels skip zeros, so "
           "these run faster than fresh weights.");
@@ -65,6 +67,7 @@ std::unique_ptr<Model> ModelFromFlags(const std::string& name, int dims = 1) {
                     : "[np.conv_cnp] {" + network + "}",
                 {.input_dims = dims});
   if (absl::GetFlag(FLAGS_trained) && dims == 1) LoadShipped(name, *model);
+  MoveTo(OpenDevice(absl::GetFlag(FLAGS_device)).value(), *model);
   return model;
 }
 

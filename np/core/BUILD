@@ -28,10 +28,12 @@ cc_library(
 cc_library(
     name = "registry",
     srcs = [
+        "field_name.cc",
         "options.cc",
         "registry.cc",
     ],
     hdrs = [
+        "field_name.h",
         "options.h",
         "registry.h",
     ],
@@ -57,6 +59,7 @@ cc_library(
     name = "core",
     srcs = [
         "deviance.cc",
+        "device.cc",
         "gaussian.cc",
         "model.cc",
         "model_file.cc",
@@ -66,9 +69,11 @@ cc_library(
         "task.cc",
     ],
     hdrs = [
+        "covariance.h",
         "denoiser.h",
         "deployment.h",
         "deviance.h",
+        "device.h",
         "distribution.h",
         "gaussian.h",
         "head.h",

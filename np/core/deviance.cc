@@ -1,5 +1,6 @@
 #include "np/core/deviance.h"
 
+#include <ATen/ops/eye.h>
 #include <ATen/ops/linalg_cholesky_ex.h>
 #include <ATen/ops/linalg_solve_triangular.h>
 #include <torch/csrc/autograd/custom_function.h>
@@ -23,6 +24,13 @@ QuadraticForm SolveFactored(const at::Tensor& lower,
           lower.diagonal(0, 1, 2).log().sum(1, /*keepdim=*/true).mul(2)};
 }
 
+// On a GPU, cholesky_inverse() takes a batch one matrix at a time.
+at::Tensor InverseOfFactored(const at::Tensor& lower) {
+  const at::Tensor root = at::linalg_solve_triangular(
+      lower, at::eye(lower.size(1), lower.options()), /*upper=*/false);
+  return root.mT().bmm(root);
+}
+
 struct GramDeviance : torch::autograd::Function<GramDeviance> {
   // NOLINTNEXTLINE(readability-identifier-naming): libtorch's name.
   static at::Tensor forward(AutogradContext* context, const at::Tensor& factor,
@@ -41,7 +49,7 @@ struct GramDeviance : torch::autograd::Function<GramDeviance> {
                                 const variable_list& gradients) {
     const variable_list saved = context->get_saved_variables();
     const at::Tensor twice = gradients[0].mul(2).unsqueeze(2);
-    const at::Tensor inverse = saved[2].cholesky_inverse();
+    const at::Tensor inverse = InverseOfFactored(saved[2]);
     const at::Tensor solved = saved[1].bmm(inverse);
     const at::Tensor by_vectors = solved.mul(twice);
     const at::Tensor by_matrix = inverse.mul(twice.sum(1, /*keepdim=*/true))

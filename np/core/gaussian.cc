@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "np/core/deviance.h"
+#include "np/core/device.h"
 #include "np/core/random_tensor.h"
 
 namespace np {
@@ -32,34 +33,44 @@ at::Tensor NormalLogDensity(const at::Tensor& residual,
       .mul(-0.5);
 }
 
-Gaussian::Gaussian(const at::Tensor& mean, at::Tensor mask)
-    : mean_(mean.to(at::kDouble)), mask_(std::move(mask)) {}
+Gaussian::Gaussian(const at::Tensor& mean, const at::Tensor& mask)
+    : mean_(mean.to(at::kDouble)),
+      mask_(To(mean.device(), mask)),
+      home_(mask.device()) {}
+
+at::Tensor Gaussian::Sample(Streams streams) const {
+  return To(home_, Scatter(mean_.unsqueeze(1), streams));
+}
 
 at::Tensor Gaussian::MarginalLogDensity(const at::Tensor& y) const {
-  return NormalLogDensity(y.sub(mean_), Variance());
+  return NormalLogDensity(y.sub(Mean()), Variance());
 }
+
+at::Tensor Gaussian::Mean() const { return To(home_, mean_); }
+
+at::Tensor Gaussian::Variance() const { return To(home_, Diagonal()); }
 
 at::Tensor Gaussian::Quantile(double probability) const {
   const at::Tensor z =
       at::special_ndtri(at::scalar_tensor(probability, at::kDouble));
-  return mean_.addcmul(Variance().sqrt(), z);
+  return Mean().addcmul(Variance().sqrt(), z);
 }
 
 at::Tensor Gaussian::Noise(Streams streams, int64_t count) const {
   const int64_t tasks = mean_.size(0);
-  return Normals(streams, count)
-      .view({tasks, std::ssize(streams) / tasks, count})
-      .to(mean_.device());
+  return To(mean_.device(), Normals(streams, count))
+      .view({tasks, std::ssize(streams) / tasks, count});
 }
 
 at::Tensor Gaussian::LogDensities(const at::Tensor& y) const {
   TORCH_CHECK(y.size(0) == mean_.size(0) && y.size(2) == mean_.size(1),
               "LogDensity: values ", y.sizes(), " do not fit a prediction ",
               mean_.sizes());
-  const at::Tensor residuals =
-      y.sub(mean_.unsqueeze(1)).where(mask_.unsqueeze(1), 0);
-  return Deviance(residuals)
-      .add(mask_.sum(1, /*keepdim=*/true, at::kDouble), kLogTwoPi)
+  const at::Tensor residuals = To(mean_.device(), y)
+                                   .sub(mean_.unsqueeze(1))
+                                   .where(mask_.unsqueeze(1), 0);
+  return To(home_, Deviance(residuals).add(
+                       mask_.sum(1, /*keepdim=*/true, at::kDouble), kLogTwoPi))
       .mul(-0.5);
 }
 
@@ -67,11 +78,12 @@ DiagonalGaussian::DiagonalGaussian(const at::Tensor& mean,
                                    const at::Tensor& variance,
                                    const at::Tensor& mask)
     : Gaussian(mean, mask),
-      variance_(variance.to(at::kDouble).where(mask, 1)) {}
+      variance_(variance.to(at::kDouble).where(Gaussian::mask(), 1)) {}
 
-at::Tensor DiagonalGaussian::Sample(Streams streams) const {
-  return Mean().unsqueeze(1).addcmul(variance_.sqrt().unsqueeze(1),
-                                     Noise(streams, variance_.size(1)));
+at::Tensor DiagonalGaussian::Scatter(const at::Tensor& mean,
+                                     Streams streams) const {
+  return mean.addcmul(variance_.sqrt().unsqueeze(1),
+                      Noise(streams, variance_.size(1)));
 }
 
 at::Tensor DiagonalGaussian::Deviance(const at::Tensor& residuals) const {
@@ -83,19 +95,20 @@ LowRankGaussian::LowRankGaussian(const at::Tensor& mean,
                                  const at::Tensor& noise, at::Tensor factor,
                                  const at::Tensor& mask)
     : Gaussian(mean, mask),
-      noise_(noise.to(at::kDouble).where(mask, 1)),
+      noise_(noise.to(at::kDouble).where(Gaussian::mask(), 1)),
       factor_(std::move(factor)) {}
 
-at::Tensor LowRankGaussian::Sample(Streams streams) const {
+at::Tensor LowRankGaussian::Scatter(const at::Tensor& mean,
+                                    Streams streams) const {
   const int64_t rank = factor_.size(2);
   const at::Tensor normals = Noise(streams, rank + factor_.size(1));
   const at::Tensor shared =
       normals.slice(2, 0, rank).to(factor_.dtype()).bmm(factor_.mT());
-  return Mean().unsqueeze(1).add(shared).addcmul(noise_.sqrt().unsqueeze(1),
-                                                 normals.slice(2, rank));
+  return mean.add(shared).addcmul(noise_.sqrt().unsqueeze(1),
+                                  normals.slice(2, rank));
 }
 
-at::Tensor LowRankGaussian::Variance() const {
+at::Tensor LowRankGaussian::Diagonal() const {
   return noise_.add(at::linalg_vector_norm(factor_, 2, 2).square());
 }
 
@@ -135,14 +148,16 @@ DenseGaussian::DenseGaussian(const at::Tensor& mean,
                              const at::Tensor& covariance,
                              const at::Tensor& mask)
     : Gaussian(mean, mask),
-      covariance_(MaskCovariance(covariance.to(at::kDouble), mask)) {}
+      covariance_(
+          MaskCovariance(covariance.to(at::kDouble), Gaussian::mask())) {}
 
-at::Tensor DenseGaussian::Sample(Streams streams) const {
-  return Mean().unsqueeze(1).baddbmm(Noise(streams, covariance_.size(1)),
-                                     at::linalg_cholesky(covariance_).mT());
+at::Tensor DenseGaussian::Scatter(const at::Tensor& mean,
+                                  Streams streams) const {
+  return mean.baddbmm(Noise(streams, covariance_.size(1)),
+                      at::linalg_cholesky(covariance_).mT());
 }
 
-at::Tensor DenseGaussian::Variance() const {
+at::Tensor DenseGaussian::Diagonal() const {
   return covariance_.diagonal(0, 1, 2);
 }
 

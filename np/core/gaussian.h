@@ -17,13 +17,16 @@ at::Tensor NormalLogDensity(const at::Tensor& residual,
 
 class Gaussian : public Distribution {
  public:
-  at::Tensor MarginalLogDensity(const at::Tensor& y) const override;
-  at::Tensor Mean() const override { return mean_; }
-  at::Tensor Quantile(double probability) const override;
+  at::Tensor Sample(Streams streams) const final;
+  at::Tensor MarginalLogDensity(const at::Tensor& y) const final;
+  at::Tensor Mean() const final;
+  at::Tensor Variance() const final;
+  at::Tensor Quantile(double probability) const final;
 
  protected:
-  // Both are [B, N]. The mask is true at the real targets.
-  Gaussian(const at::Tensor& mean, at::Tensor mask);
+  // Both are [B, N]. The mask is true at the real targets. The work is done on
+  // the mean's device, and the answers go to the mask's.
+  Gaussian(const at::Tensor& mean, const at::Tensor& mask);
 
   // [B, S, count] standard normals.
   at::Tensor Noise(Streams streams, int64_t count) const;
@@ -33,12 +36,17 @@ class Gaussian : public Distribution {
  private:
   at::Tensor LogDensities(const at::Tensor& y) const final;
 
+  // [B, S, N]: samples around `mean` [B, 1, N].
+  virtual at::Tensor Scatter(const at::Tensor& mean, Streams streams) const = 0;
+  virtual at::Tensor Diagonal() const = 0;
+
   // r' inverse(K) r + log det K, [B, S], for the covariance K of the real
   // targets and residuals r [B, S, N] that are zero at padding.
   virtual at::Tensor Deviance(const at::Tensor& residuals) const = 0;
 
   at::Tensor mean_;
   at::Tensor mask_;
+  at::Device home_;
 };
 
 class DiagonalGaussian : public Gaussian {
@@ -46,10 +54,9 @@ class DiagonalGaussian : public Gaussian {
   DiagonalGaussian(const at::Tensor& mean, const at::Tensor& variance,
                    const at::Tensor& mask);
 
-  at::Tensor Sample(Streams streams) const override;
-  at::Tensor Variance() const override { return variance_; }
-
  private:
+  at::Tensor Scatter(const at::Tensor& mean, Streams streams) const override;
+  at::Tensor Diagonal() const override { return variance_; }
   at::Tensor Deviance(const at::Tensor& residuals) const override;
 
   at::Tensor variance_;
@@ -62,10 +69,9 @@ class LowRankGaussian : public Gaussian {
   LowRankGaussian(const at::Tensor& mean, const at::Tensor& noise,
                   at::Tensor factor, const at::Tensor& mask);
 
-  at::Tensor Sample(Streams streams) const override;
-  at::Tensor Variance() const override;
-
  private:
+  at::Tensor Scatter(const at::Tensor& mean, Streams streams) const override;
+  at::Tensor Diagonal() const override;
   at::Tensor Deviance(const at::Tensor& residuals) const override;
 
   at::Tensor noise_;
@@ -78,10 +84,9 @@ class DenseGaussian : public Gaussian {
   DenseGaussian(const at::Tensor& mean, const at::Tensor& covariance,
                 const at::Tensor& mask);
 
-  at::Tensor Sample(Streams streams) const override;
-  at::Tensor Variance() const override;
-
  private:
+  at::Tensor Scatter(const at::Tensor& mean, Streams streams) const override;
+  at::Tensor Diagonal() const override;
   at::Tensor Deviance(const at::Tensor& residuals) const override;
 
   at::Tensor covariance_;

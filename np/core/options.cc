@@ -26,28 +26,6 @@ std::vector<const FieldDescriptor*> PresentFields(const Message& message) {
   return fields;
 }
 
-// The indices of a present field's values: just -1 if it is not repeated.
-std::vector<int> Indices(const Message& message, const FieldDescriptor* field) {
-  if (!field->is_repeated()) return {-1};
-  std::vector<int> indices(message.GetReflection()->FieldSize(message, field));
-  std::iota(indices.begin(), indices.end(), 0);
-  return indices;
-}
-
-const Message& Child(const Message& message, PathStep step) {
-  const auto& reflection = *message.GetReflection();
-  return step.index < 0
-             ? reflection.GetMessage(message, step.field)
-             : reflection.GetRepeatedMessage(message, step.field, step.index);
-}
-
-Message& MutableChild(Message& message, PathStep step) {
-  const auto& reflection = *message.GetReflection();
-  return step.index < 0 ? *reflection.MutableMessage(&message, step.field)
-                        : *reflection.MutableRepeatedMessage(
-                              &message, step.field, step.index);
-}
-
 // Text lets one line of code serve every scalar type. Unset gives the default.
 std::string Text(const Message& message, PathStep step) {
   std::string text;
@@ -64,10 +42,9 @@ void SetText(const std::string& text, const FieldDescriptor* field,
 // The entry of `message`'s list that has `entry`'s name, or else a new one.
 Message& Namesake(const Message& entry, const FieldDescriptor* list,
                   Message& message) {
-  const PathStep name = {list->message_type()->FindFieldByName("name")};
   for (const int index : Indices(message, list)) {
     Message& candidate = MutableChild(message, {list, index});
-    if (Text(candidate, name) == Text(entry, name)) return candidate;
+    if (NameOf(candidate) == NameOf(entry)) return candidate;
   }
   return *message.GetReflection()->AddMessage(&message, list);
 }
@@ -102,6 +79,35 @@ absl::Status CheckLimits(const Message& message, PathStep step) {
 }
 
 }  // namespace
+
+std::vector<int> Indices(const Message& message, const FieldDescriptor* field) {
+  if (!field->is_repeated()) return {-1};
+  std::vector<int> indices(message.GetReflection()->FieldSize(message, field));
+  std::iota(indices.begin(), indices.end(), 0);
+  return indices;
+}
+
+const Message& Child(const Message& message, PathStep step) {
+  const auto& reflection = *message.GetReflection();
+  return step.index < 0
+             ? reflection.GetMessage(message, step.field)
+             : reflection.GetRepeatedMessage(message, step.field, step.index);
+}
+
+Message& MutableChild(Message& message, PathStep step) {
+  const auto& reflection = *message.GetReflection();
+  return step.index < 0 ? *reflection.MutableMessage(&message, step.field)
+                        : *reflection.MutableRepeatedMessage(
+                              &message, step.field, step.index);
+}
+
+std::string NameOf(const Message& entry) {
+  const FieldDescriptor* name = entry.GetDescriptor()->FindFieldByName("name");
+  return name && name->type() == FieldDescriptor::TYPE_STRING &&
+                 !name->is_repeated()
+             ? entry.GetReflection()->GetString(entry, name)
+             : "";
+}
 
 std::string ToText(const Message& message) {
   std::string text;
@@ -218,6 +224,7 @@ absl::Status Validate(const Message& message, FieldPath& where) {
     }
   }
   for (const FieldDescriptor* field : fields) {
+    if (field->options().GetExtension(partial)) continue;
     for (const int index : Indices(message, field)) {
       const PathStep step = {field, index};
       where.push_back(step);

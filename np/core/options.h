@@ -51,6 +51,18 @@ struct PathStep {
 };
 using FieldPath = std::vector<PathStep>;
 
+// The indices of a field's values: just -1 if it is not repeated.
+std::vector<int> Indices(const google::protobuf::Message& message,
+                         const google::protobuf::FieldDescriptor* field);
+
+const google::protobuf::Message& Child(const google::protobuf::Message& message,
+                                       PathStep step);
+google::protobuf::Message& MutableChild(google::protobuf::Message& message,
+                                        PathStep step);
+
+// Empty, if the message has no `name`.
+std::string NameOf(const google::protobuf::Message& entry);
+
 // Checks slots, required fields and limits. Says `where` a fault lies.
 absl::Status Validate(const google::protobuf::Message& message,
                       FieldPath& where);

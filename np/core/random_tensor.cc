@@ -2,7 +2,9 @@
 
 #include <ATen/ops/empty.h>
 
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <span>
 
 namespace np {
@@ -16,6 +18,23 @@ at::Tensor Normals(Streams streams, int64_t count) {
     row += count;
   }
   return normals;
+}
+
+at::Tensor RandomOrder(const Inputs& targets, Streams streams) {
+  at::Tensor orders = at::empty({targets.tasks(), targets.size()}, at::kLong);
+  const auto channel = targets.channel.accessor<int64_t, 2>();
+  for (int64_t b = 0; b < targets.tasks(); ++b) {
+    const std::span order(orders.data_ptr<int64_t>() + b * targets.size(),
+                          targets.size());
+    std::iota(order.begin(), order.end(), 0);
+    const auto padding = std::ranges::stable_partition(
+        order, [&](int64_t n) { return channel[b][n] != kPadding; });
+    Random random = streams[b].Fork("order");
+    for (int64_t n = padding.begin() - order.begin() - 1; n > 0; --n) {
+      std::swap(order[n], order[random.Integer(0, n)]);
+    }
+  }
+  return orders;
 }
 
 at::Tensor UniformParameter(at::IntArrayRef sizes, int64_t fan_in,

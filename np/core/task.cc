@@ -70,4 +70,10 @@ Task Batch(std::span<const TaskData> tasks, int input_dims) {
           Pad(tasks, &TaskData::targets, input_dims)};
 }
 
+std::vector<double> ToVector(const at::Tensor& tensor) {
+  const at::Tensor dense = tensor.contiguous();
+  const double* values = dense.const_data_ptr<double>();
+  return {values, values + dense.numel()};
+}
+
 }  // namespace np

@@ -8,6 +8,7 @@
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "np/core/data_set.h"
 
@@ -29,6 +30,10 @@ struct Inputs {
   Inputs Slice(int64_t first, int64_t count) const;
   // Point n of task b becomes its point order[b, n].
   Inputs Reorder(const at::Tensor& order) const;
+  // The other points become padding.
+  Inputs Where(const at::Tensor& kept) const {
+    return {x, channel.where(kept, kPadding)};
+  }
 
   at::Tensor x;        // [B, N, D]
   at::Tensor channel;  // [B, N], int64
@@ -54,6 +59,9 @@ struct Task {
 Points Join(const Points& first, const Points& second);
 
 Task Batch(std::span<const TaskData> tasks, int input_dims);
+
+// The elements of a float64 tensor, in order.
+std::vector<double> ToVector(const at::Tensor& tensor);
 
 }  // namespace np
 

@@ -14,7 +14,15 @@ np_plugin(
 
 np_plugin(
     name = "denoising",
-    conformance = ["model { [np.ar_dnp] { layers: 3 base { %s } } } deployment { [np.denoising] { model_chains: 3 noising_chains: 5 } }" % CONV_GNP],
+    srcs = [
+        "chain_runner.cc",
+        "chain_runner.h",
+    ],
+    conformance = [
+        "model { [np.ar_dnp] { layers: 3 base { %s } } } deployment { [np.denoising] { model_chains: 3 noising_chains: 5 } }" % CONV_GNP,
+        "model { [np.ar_dnp] { layers: 3 base { %s } } } deployment { [np.denoising] { model_chains: 3 noising_chains: 2 blocks: [3, 1, 100] } }" % CONV_GNP,
+        "model { [np.ar_dnp] { layers: 3 auxiliary { points: 5 } base { %s } } } deployment { [np.denoising] { model_chains: 3 noising_chains: 0 } }" % CONV_GNP,
+    ],
     deps = ["//np/core"],
 )
 

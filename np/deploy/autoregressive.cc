@@ -7,13 +7,12 @@
 #include <algorithm>
 #include <memory>
 #include <mutex>
-#include <numeric>
-#include <span>
 #include <string>
 #include <vector>
 
 #include "np/core/deployment.h"
 #include "np/core/parallel.h"
+#include "np/core/random_tensor.h"
 #include "np/core/requirements.h"
 #include "np/deploy/autoregressive.pb.h"
 
@@ -31,24 +30,6 @@ void ForEachGroup(int64_t count,
   ParallelEach(at::divup(count, size), [&](int64_t group) {
     work(group * size, std::min(size, count - group * size));
   });
-}
-
-// [B, N]: a permutation of each task's real targets, then its padding.
-at::Tensor RandomOrder(const Inputs& targets, Streams streams) {
-  at::Tensor orders = at::empty({targets.tasks(), targets.size()}, at::kLong);
-  const auto channel = targets.channel.accessor<int64_t, 2>();
-  for (int64_t b = 0; b < targets.tasks(); ++b) {
-    const std::span order(orders.data_ptr<int64_t>() + b * targets.size(),
-                          targets.size());
-    std::iota(order.begin(), order.end(), 0);
-    const auto padding = std::ranges::stable_partition(
-        order, [&](int64_t n) { return channel[b][n] != kPadding; });
-    Random random = streams[b].Fork("order");
-    for (int64_t n = padding.begin() - order.begin() - 1; n > 0; --n) {
-      std::swap(order[n], order[random.Integer(0, n)]);
-    }
-  }
-  return orders;
 }
 
 // Visits the targets in turn. `value(n, prediction)` gives target n's values,

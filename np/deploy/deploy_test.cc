@@ -156,6 +156,48 @@ TEST_F(LinearChainTest, SamplesHaveTheClosedFormsMoments) {
                 mean_, covariance_);
 }
 
+// With the true conditionals, p(y, z) / q(z | y) is p(y) for every chain. That
+// fails for a wrong noise scale, a level that is not masked, or a missing log
+// S.
+TEST(Denoising, APerfectArDnpGivesItsGpsDensityInAnyBlocks) {
+  const auto model = MakeModel(
+      "[np.ar_dnp] { max_noise_variance: 0.3 base { [np.exact_gp] {"
+      "  length_scale: 1 noise_variance: 0.05 max_level_variance: 0.3 } } }");
+  const Task task = RandomBatch({}, {0, 1, 8}, 6);
+  const at::Tensor exact =
+      MakeDeployment("[np.direct] {}")
+          ->LogLikelihood(*MakeModel(kGp), task, MakeStreams(3));
+  const Task one = RandomBatch({}, {2}, 3);
+  const auto posterior =
+      MakeModel(kGp)->Predict(one.context, one.targets.inputs);
+  const at::Tensor covariance =
+      posterior->Sample(MakeStreams(200'000))[0].t().cov();
+  for (const std::string blocks : {"", "blocks: 4", "blocks: [1, 2, 6, 50]"}) {
+    const auto deployment = MakeDeployment(
+        "[np.denoising] { model_chains: 0 noising_chains: 3 " + blocks + "}");
+    EXPECT_LT(
+        Discrepancy(deployment->LogLikelihood(*model, task, MakeStreams(3)),
+                    exact),
+        1e-8)
+        << blocks;
+    ExpectMoments(deployment->Sample(*model, one.context, one.targets.inputs,
+                                     8'000, MakeStreams(1))[0],
+                  posterior->Mean()[0], covariance);
+  }
+}
+
+TEST(Denoising, RefusesWhatTheModelCannotDo) {
+  const auto model = MakeModel(
+      "[np.ar_dnp] { layers: 2 auxiliary { points: 1 } base { [np.exact_gp] {} "
+      "} }");
+  EXPECT_EQ(MakeDeployment("[np.denoising] {}")->Check(*model).message(),
+            "with auxiliary points it needs noising_chains: 0, and no blocks");
+  EXPECT_EQ(MakeDeployment("[np.denoising] { blocks: [1, 1, 1] }")
+                ->Check(*model)
+                .message(),
+            "it has blocks for 3 layers, and the model has 2");
+}
+
 TEST(Denoising, TheDensityOfOneTargetIntegratesToOne) {
   const auto model = MakeModel(
       "[np.ar_dnp] { max_noise_variance: 0.5 base { [np.conv_gnp] {"

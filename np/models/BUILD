@@ -1,12 +1,27 @@
 load("//np:plugin.bzl", "np_plugin")
 
+CONV_GNP = "[np.conv_gnp] { rank: 4 waves: 2 network { points_per_unit: 8 levels: 3 channels: 8 } }"
+
+cc_library(
+    name = "noising",
+    srcs = ["noising.cc"],
+    hdrs = ["noising.h"],
+    deps = ["//np/core"],
+)
+
 np_plugin(
     name = "ar_dnp",
-    conformance = [
-        "model { [np.ar_dnp] { layers: 3 base { [np.conv_gnp] { rank: 4 waves: 2 network { points_per_unit: 8 levels: 3 channels: 8 } } } } }",
-        "model { [np.ar_dnp] { layers: 2 base { [np.exact_gp] { noise_variance: 0.1 } } } }",
+    srcs = [
+        "by_task.cc",
+        "by_task.h",
     ],
-    deps = ["//np/core"],
+    conformance = [
+        "model { [np.ar_dnp] { layers: 3 base { %s } } }" % CONV_GNP,
+        "model { [np.ar_dnp] { layers: 2 base { [np.exact_gp] { noise_variance: 0.1 } } } }",
+        "model { [np.ar_dnp] { layers: 3 split: true relative_beta: [1, 3] base { %s } } } objective { [np.level_likelihood] {} }" % CONV_GNP,
+        "model { [np.ar_dnp] { layers: 1 base { %s } } } deployment { [np.denoising] {} }" % CONV_GNP,
+    ],
+    deps = [":noising"],
 )
 
 np_plugin(
@@ -25,8 +40,11 @@ np_plugin(
 
 np_plugin(
     name = "exact_gp",
-    conformance = ["model { [np.exact_gp] { noise_variance: 0.05 } }"],
-    deps = ["//np/core"],
+    conformance = [
+        "model { [np.exact_gp] { noise_variance: 0.05 } }",
+        "model { [np.exact_gp] { noise_variance: 0.05 diagonal: true max_level_variance: 0.1 } }",
+    ],
+    deps = [":noising"],
 )
 
 cc_library(
@@ -42,7 +60,10 @@ cc_library(
 cc_test(
     name = "models_test",
     size = "small",
-    srcs = ["models_test.cc"],
+    srcs = [
+        "ar_dnp_test.cc",
+        "models_test.cc",
+    ],
     data = glob(["testdata/*"]),
     deps = [
         "//np/testing",

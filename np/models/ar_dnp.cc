@@ -1,57 +1,55 @@
 #include <ATen/ops/arange.h>
-#include <ATen/ops/scalar_tensor.h>
-#include <ATen/ops/stack.h>
 
-#include <cmath>
 #include <memory>
 #include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "np/core/gaussian.h"
 #include "np/core/model.h"
-#include "np/core/random_tensor.h"
 #include "np/models/ar_dnp.pb.h"
+#include "np/models/by_task.h"
+#include "np/models/noising.h"
 
 namespace np {
 namespace {
 
 constexpr int kMaxBaseChannels = 1024;
 
-// Solves variance = beta - beta (1 - beta)^steps, which rises on [0, 1].
-double Beta(double variance, int steps) {
-  double low = 0;
-  double high = 1;
-  for (int i = 0; i < 64; ++i) {
-    const double beta = (low + high) / 2;
-    (beta - beta * std::pow(1 - beta, steps) < variance ? low : high) = beta;
-  }
-  return high;
-}
-
-// Level f of output c is the base model's output f * outputs + c. Any side
-// channels follow all of those.
+// Level f of output c is the base models' channel f * outputs + c. Any side
+// channels follow all of those. A joint base has each level as an output, and a
+// split one predicts its own level as the outputs from 0 on.
 class ArDnpModel : public Model, public Denoiser {
  public:
-  ArDnpModel(const ArDnp& options, int outputs, std::unique_ptr<Model> base)
-      : levels_(options.layers()),
-        outputs_(outputs),
-        beta_(Beta(options.max_noise_variance(), levels_ - 1)),
-        base_(std::move(base)) {}
+  ArDnpModel(const ArDnp& options, const Shape& shape, Noising noising,
+             std::vector<std::unique_ptr<Model>> bases)
+      : auxiliary_(options.auxiliary()),
+        shape_(shape),
+        noising_(std::move(noising)),
+        bases_(std::move(bases)) {}
 
   Capabilities capabilities() const override {
-    Capabilities capabilities = base_->capabilities();
-    capabilities.exact_density = false;
+    Capabilities capabilities = bases_[0]->capabilities();
+    capabilities.exact_density = levels() == 1;
     return capabilities;
   }
 
-  std::unique_ptr<Distribution> Predict(
-      const Points& /*context*/, const Inputs& /*targets*/) const override {
-    TORCH_CHECK(false, "an AR DNP predicts through [np.denoising] only");
+  std::unique_ptr<Distribution> Predict(const Points& context,
+                                        const Inputs& targets) const override {
+    return OnlyLayer().Predict(context, targets);
+  }
+
+  std::unique_ptr<Conditioner> Condition(const Points& context) const override {
+    return OnlyLayer().Condition(context);
   }
 
   NamedTensors Parameters() const override {
-    return WithPrefix("base.", base_->Parameters());
+    if (bases_.size() == 1) return WithPrefix("base.", bases_[0]->Parameters());
+    NamedTensors parameters;
+    for (int level = 0; level < levels(); ++level) {
+      parameters.merge(WithPrefix(absl::StrCat("level.", level, "."),
+                                  bases_[level]->Parameters()));
+    }
+    return parameters;
   }
 
   std::string_view default_objective() const override {
@@ -60,79 +58,135 @@ class ArDnpModel : public Model, public Denoiser {
 
   const Denoiser* denoiser() const override { return this; }
 
-  int levels() const override { return levels_; }
+  int levels() const override { return noising_.levels(); }
+
+  int64_t auxiliary_points() const override { return auxiliary_.points(); }
+
+  Inputs NoisyInputs(const Inputs& targets, Streams streams) const override {
+    if (auxiliary_points() == 0) return targets;
+    std::vector<TaskData> tasks;
+    for (Random random : streams) {
+      PointList& points = tasks.emplace_back().targets;
+      for (int64_t n = 0; n < auxiliary_points() * shape_.outputs; ++n) {
+        for (int dim = 0; dim < shape_.input_dims; ++dim) {
+          points.x.push_back(
+              random.Uniform(auxiliary_.min_input(), auxiliary_.max_input()));
+        }
+        points.channel.push_back(n / auxiliary_points());
+        points.y.push_back(0);
+      }
+    }
+    return Batch(tasks, shape_.input_dims).targets.inputs;
+  }
 
   std::unique_ptr<Distribution> PredictLevel(
       const Points& context, const Chains& chains, const Inputs& targets,
       const at::Tensor& level) const override {
     const at::Tensor& channel = context.inputs.channel;
-    const Points renumbered = {
-        {context.inputs.x,
-         channel.add(channel.ge(outputs_), (levels_ - 1) * outputs_)},
-        context.y};
-    const at::Tensor output = targets.channel.add(level.unsqueeze(1), outputs_)
-                                  .where(targets.Mask(), kPadding);
-    return base_->Predict(Join(renumbered, NoisierLevels(chains, level)),
-                          {targets.x, output});
+    const Points seen =
+        Join({{context.inputs.x, channel.add(channel.ge(shape_.outputs),
+                                             (levels() - 1) * shape_.outputs)},
+              context.y},
+             SeenLevels(chains, level));
+    if (bases_.size() == 1) {
+      const at::Tensor output =
+          targets.channel.add(level.unsqueeze(1), shape_.outputs);
+      return bases_[0]->Predict(
+          seen, {targets.x, output.where(targets.Mask(), kPadding)});
+    }
+    std::vector<PartialPrediction> parts;
+    for (int f = 0; f < levels(); ++f) {
+      const at::Tensor tasks = level.eq(f).nonzero().flatten();
+      if (tasks.numel() == 0) continue;
+      parts.push_back({tasks, bases_[f]->Predict(seen.Select(tasks),
+                                                 targets.Select(tasks))});
+    }
+    return JoinByTask(std::move(parts));
   }
 
+  LevelNoise Noise(int level) const override { return noising_.Noise(level); }
+
   Chains AddNoise(const Points& clean, Streams streams) const override {
-    std::vector<at::Tensor> chain = {clean.y};
-    for (int level = 1; level < levels_; ++level) {
-      const at::Tensor noise =
-          Normals(ForkEach(streams, level, 1), clean.inputs.size());
-      chain.push_back(chain.back().mul(std::sqrt(1 - beta_)).add(noise, beta_));
-    }
-    return {clean.inputs, at::stack(chain, 1)};
+    return noising_.Add(clean, streams);
   }
 
   at::Tensor NoiseLogDensity(const Chains& chains) const override {
-    const at::Tensor steps = chains.values.slice(1, 1).sub(
-        chains.values.slice(1, 0, -1), std::sqrt(1 - beta_));
-    return NormalLogDensity(steps,
-                            at::scalar_tensor(beta_ * beta_, steps.options()))
-        .where(chains.inputs.Mask().unsqueeze(1), 0)
-        .sum({1, 2});
+    return noising_.LogDensity(chains);
   }
 
  private:
-  // The levels 1 to F as context points. Those that are not noisier than the
-  // task's own level are padding: the thesis's task masking.
-  Points NoisierLevels(const Chains& chains, const at::Tensor& level) const {
-    const Inputs& inputs = chains.inputs;
-    const at::Tensor noisy =
-        at::arange(1, levels_, level.options()).view({1, -1, 1});
-    const at::Tensor seen = noisy.gt(level.view({-1, 1, 1}))
-                                .logical_and(inputs.Mask().unsqueeze(1));
-    const at::Tensor channel = inputs.channel.unsqueeze(1).add(noisy, outputs_);
-    return {{inputs.x.repeat({1, levels_ - 1, 1}),
-             channel.where(seen, kPadding).flatten(1)},
-            chains.values.slice(1, 1).where(seen, 0).flatten(1)};
+  const Model& OnlyLayer() const {
+    TORCH_CHECK(levels() == 1,
+                "an AR DNP predicts through [np.denoising] only");
+    return *bases_[0];
   }
 
-  int levels_;
-  int outputs_;
-  double beta_;
-  std::unique_ptr<Model> base_;
+  // The chains as context points. Those that are neither known nor noisier than
+  // the task's own level are padding: the thesis's task masking.
+  Points SeenLevels(const Chains& chains, const at::Tensor& level) const {
+    const Inputs& inputs = chains.inputs;
+    const int first = chains.known.defined() ? 0 : 1;
+    const at::Tensor each =
+        at::arange(first, levels(), level.options()).view({1, -1, 1});
+    at::Tensor last_hidden = level.view({-1, 1, 1});
+    if (chains.known.defined()) {
+      last_hidden = last_hidden.add(chains.known.unsqueeze(1), -1);
+    }
+    const at::Tensor seen =
+        each.gt(last_hidden).logical_and(inputs.Mask().unsqueeze(1));
+    const at::Tensor channel =
+        inputs.channel.unsqueeze(1).add(each, shape_.outputs);
+    return {{inputs.x.repeat({1, levels() - first, 1}),
+             channel.where(seen, kPadding).flatten(1)},
+            chains.values.slice(1, first).where(seen, 0).flatten(1)};
+  }
+
+  ArDnp::Auxiliary auxiliary_;
+  Shape shape_;
+  Noising noising_;
+  std::vector<std::unique_ptr<Model>> bases_;
 };
+
+absl::StatusOr<Noising> CreateNoising(const ArDnp& options) {
+  const int steps = options.layers() - 1;
+  std::vector<double> betas(options.relative_beta().begin(),
+                            options.relative_beta().end());
+  if (betas.empty()) betas.assign(steps, 1);
+  if (std::ssize(betas) != steps) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(options.layers(), " layers need ", steps,
+                     " values of relative_beta, not ", betas.size()));
+  }
+  return Noising::Create(std::move(betas), options.max_noise_variance());
+}
 
 ModelRegistry::Created CreateArDnp(const ArDnp& options, const Shape& shape,
                                    Random random) {
+  if (options.auxiliary().min_input() > options.auxiliary().max_input()) {
+    return absl::InvalidArgumentError("min_input exceeds max_input");
+  }
+  ABSL_ASSIGN_OR_RETURN(Noising noising, CreateNoising(options));
+  const bool split = options.split() && options.layers() > 1;
   Shape base_shape = shape;
-  base_shape.outputs *= options.layers();
+  (split ? base_shape.side_channels : base_shape.outputs) +=
+      (options.layers() - 1) * shape.outputs;
   if (base_shape.channels() > kMaxBaseChannels) {
     return absl::InvalidArgumentError(
         absl::StrCat("the base model would have ", base_shape.channels(),
                      " channels, and the limit is ", kMaxBaseChannels));
   }
-  ABSL_ASSIGN_OR_RETURN(
-      std::unique_ptr<Model> base,
-      ModelRegistry::Create(options.base(), base_shape, random));
-  if (!base->capabilities().exact_density) {
-    return absl::InvalidArgumentError(
-        "an AR DNP needs a base model whose density has a closed form");
+  std::vector<std::unique_ptr<Model>> bases(split ? options.layers() : 1);
+  for (size_t i = 0; i < bases.size(); ++i) {
+    ABSL_ASSIGN_OR_RETURN(
+        bases[i], ModelRegistry::Create(options.base(), base_shape,
+                                        split ? random.Fork(i) : random));
+    if (!bases[i]->capabilities().exact_density) {
+      return absl::InvalidArgumentError(
+          "an AR DNP needs a base model whose density has a closed form");
+    }
   }
-  return std::make_unique<ArDnpModel>(options, shape.outputs, std::move(base));
+  return std::make_unique<ArDnpModel>(options, shape, std::move(noising),
+                                      std::move(bases));
 }
 
 NP_REGISTER(ModelRegistry, ar_dnp, CreateArDnp);

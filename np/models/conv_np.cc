@@ -44,6 +44,7 @@ class ConvNp : public Model {
   }
 
   std::unique_ptr<Conditioner> Condition(const Points& context) const override {
+    if (!network_.tuned()) return Model::Condition(context);
     NetworkState state = network_.Open(context.inputs.tasks());
     state.Observe(context);
     return std::make_unique<IncrementalConditioner>(std::move(state), *head_);

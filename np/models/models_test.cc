@@ -107,6 +107,19 @@ TEST(ExactGp, MatchesTheClosedFormForOnePoint) {
   EXPECT_NEAR(prediction->Variance().item<double>(), 4 - k * k / 4, 1e-12);
 }
 
+TEST(ExactGp, TheDiagonalOneScoresTheMarginals) {
+  const Task task = RandomBatch({}, {0, 5}, 9);
+  const auto predict = [&](const char* text) {
+    return MakeModel(text)->Predict(task.context, task.targets.inputs);
+  };
+  EXPECT_LT(Discrepancy(predict("[np.exact_gp] { diagonal: true }")
+                            ->LogDensity(task.targets.y),
+                        predict("[np.exact_gp] {}")
+                            ->MarginalLogDensity(task.targets.y)
+                            .sum(1)),
+            1e-12);
+}
+
 TEST(ArDnp, NoisesWithTheThesisBeta) {
   constexpr double kBeta = 0.085257;  // For F = 3 and a variance of 0.02.
   const auto model = MakeModel("[np.ar_dnp] { base { [np.exact_gp] {} } }");

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "np/core/device.h"
 #include "np/core/objective.h"
 #include "np/core/parallel.h"
 #include "np/testing/expectations.h"
@@ -85,7 +86,8 @@ absl::Status Check::Run() const {
   });
 }
 
-std::vector<Check> ChecksFor(const ConformanceCase& plugins) {
+std::vector<Check> ChecksFor(const ConformanceCase& plugins,
+                             at::Device device) {
   std::vector<Check> checks;
   const auto add = [&checks](std::string_view group,
                              const std::vector<Check>& more) {
@@ -98,12 +100,13 @@ std::vector<Check> ChecksFor(const ConformanceCase& plugins) {
 
   const std::shared_ptr<Model> model =
       ModelRegistry::Create(plugins.model(), {}, Random(0)).value();
-  add("Model", ModelChecks(plugins.model(), {}));
+  MoveTo(device, *model);
+  add("Model", ModelChecks(plugins.model(), {}, device));
   const Shape wide = {
       .input_dims = std::min(3, model->capabilities().max_input_dims),
       .outputs = 2,
       .side_channels = 1};
-  add("WideModel", ModelChecks(plugins.model(), wide));
+  add("WideModel", ModelChecks(plugins.model(), wide, device));
 
   if (plugins.has_objective()) {
     const std::shared_ptr<Objective> objective =

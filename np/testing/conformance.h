@@ -3,6 +3,8 @@
 #ifndef NP_TESTING_CONFORMANCE_H_
 #define NP_TESTING_CONFORMANCE_H_
 
+#include <ATen/core/Tensor.h>
+
 #include <functional>
 #include <string>
 #include <vector>
@@ -21,7 +23,8 @@ struct Check {
 };
 
 // Those that match the plugins of a resolved case, and their capabilities.
-std::vector<Check> ChecksFor(const ConformanceCase& plugins);
+std::vector<Check> ChecksFor(const ConformanceCase& plugins,
+                             at::Device device = at::kCPU);
 
 }  // namespace np
 

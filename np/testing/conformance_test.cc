@@ -70,6 +70,12 @@ class BrokenModel : public Model, public Denoiser {
     return Is("LevelMasking") ? this : nullptr;
   }
   int levels() const override { return 2; }
+  int64_t auxiliary_points() const override { return 0; }
+  Inputs NoisyInputs(const Inputs& targets,
+                     Streams /*streams*/) const override {
+    return targets;
+  }
+  LevelNoise Noise(int /*level*/) const override { return {}; }
   std::unique_ptr<Distribution> PredictLevel(
       const Points& /*context*/, const Chains& chains, const Inputs& targets,
       const at::Tensor& /*level*/) const override {

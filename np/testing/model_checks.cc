@@ -9,6 +9,7 @@
 #include <memory>
 #include <utility>
 
+#include "np/core/device.h"
 #include "np/core/model.h"
 #include "np/core/model_file.h"
 #include "np/testing/expectations.h"
@@ -71,9 +72,10 @@ Points Reversed(const Points& points) {
 
 class ModelSuite {
  public:
-  ModelSuite(ModelConfig config, const Shape& shape)
+  ModelSuite(ModelConfig config, const Shape& shape, at::Device device)
       : config_(std::move(config)),
         shape_(shape),
+        device_(device),
         model_(Create(0)),
         task_(RandomBatch(shape, {9, 12, 4}, kTargets)) {}
 
@@ -138,6 +140,21 @@ class ModelSuite {
     }
   }
 
+  void SameAsOnTheCpu() const {
+    const c10::AutoGradMode with_gradients(true);
+    const std::unique_ptr<Model> here = Create(0);
+    const std::unique_ptr<Model> there = Create(0);
+    MoveTo(at::kCPU, *there);
+    const Outcome actual = Run(*here, task_);
+    const Outcome expected = Run(*there, task_);
+    ExpectSame(actual, expected);
+    actual.density.sum().add(expected.density.sum()).backward();
+    for (const auto& [name, parameter] : there->Parameters()) {
+      ExpectClose(here->Parameters().at(name).grad().cpu(), parameter.grad(),
+                  name);
+    }
+  }
+
   void SaveAndReload() const {
     const std::string path = testing::TempDir() + "model.safetensors";
     const std::unique_ptr<Model> other = Create(1);
@@ -195,19 +212,23 @@ class ModelSuite {
   static constexpr int64_t kTargets = 11;
 
   std::unique_ptr<Model> Create(uint64_t seed) const {
-    return ModelRegistry::Create(config_, shape_, Random(seed)).value();
+    auto model = ModelRegistry::Create(config_, shape_, Random(seed)).value();
+    MoveTo(device_, *model);
+    return model;
   }
 
   ModelConfig config_;
   Shape shape_;
+  at::Device device_;
   std::unique_ptr<Model> model_;
   Task task_;
 };
 
 }  // namespace
 
-std::vector<Check> ModelChecks(const ModelConfig& config, const Shape& shape) {
-  const auto suite = std::make_shared<ModelSuite>(config, shape);
+std::vector<Check> ModelChecks(const ModelConfig& config, const Shape& shape,
+                               at::Device device) {
+  const auto suite = std::make_shared<ModelSuite>(config, shape, device);
   const Capabilities capabilities = suite->model().capabilities();
   std::vector<Check> checks;
   const auto add = [&](const char* name, void (ModelSuite::*check)() const) {
@@ -222,6 +243,9 @@ std::vector<Check> ModelChecks(const ModelConfig& config, const Shape& shape) {
   add("SameSeed", &ModelSuite::SameSeed);
   if (capabilities.consistent) add("OtherTargets", &ModelSuite::OtherTargets);
   if (capabilities.trainable) add("Gradients", &ModelSuite::Gradients);
+  if (capabilities.trainable && !device.is_cpu()) {
+    add("SameAsOnTheCpu", &ModelSuite::SameAsOnTheCpu);
+  }
   if (capabilities.exact_density) {
     add("Conditioning", &ModelSuite::Conditioning);
   }

@@ -10,7 +10,8 @@
 namespace np {
 
 // The checks of a model on data of one shape.
-std::vector<Check> ModelChecks(const ModelConfig& config, const Shape& shape);
+std::vector<Check> ModelChecks(const ModelConfig& config, const Shape& shape,
+                               at::Device device);
 
 }  // namespace np
 

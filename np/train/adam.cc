@@ -1,32 +1,47 @@
 #include "np/train/adam.h"
 
+#include <ATen/Parallel.h>
 #include <ATen/ops/_fused_adam.h>
 #include <ATen/ops/add.h>
 #include <ATen/ops/scalar_tensor.h>
+#include <ATen/ops/zeros.h>
 #include <ATen/ops/zeros_like.h>
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "np/core/parallel.h"
 
 namespace np {
+namespace {
 
-Adam::Adam(std::vector<at::Tensor> parameters, double max_gradient_norm)
+// Keeps each gradient aligned to a cache line.
+int64_t Padded(const at::Tensor& parameter) {
+  return at::divup(parameter.numel(), 16) * 16;
+}
+
+}  // namespace
+
+Adam::Adam(std::vector<at::Tensor> parameters, double max_gradient_norm,
+           at::Device device)
     : parameters_(std::move(parameters)),
-      steps_(at::scalar_tensor(0, at::kFloat)),
+      steps_(at::scalar_tensor(0, at::device(device).dtype(at::kFloat))),
       max_gradient_norm_(max_gradient_norm) {
+  int64_t size = 0;
+  for (const at::Tensor& parameter : parameters_) size += Padded(parameter);
+  all_gradients_ = at::zeros({size}, steps_.options());
+  int64_t first = 0;
   for (const at::Tensor& parameter : parameters_) {
-    gradients_.push_back(at::zeros_like(parameter));
+    gradients_.push_back(
+        all_gradients_.narrow(0, first, parameter.numel()).view_as(parameter));
+    first += Padded(parameter);
     first_moments_.push_back(at::zeros_like(parameter));
     second_moments_.push_back(at::zeros_like(parameter));
   }
 }
 
 bool Adam::Step(std::span<const Gradients> shards, double learning_rate) {
-  std::vector<double> squares(parameters_.size());
   ParallelEach(std::ssize(parameters_), [&](int64_t i) {
     at::Tensor sum;
     for (const Gradients& shard : shards) {
@@ -34,28 +49,32 @@ bool Adam::Step(std::span<const Gradients> shards, double learning_rate) {
       sum =
           sum.defined() ? at::add_out(gradients_[i], sum, shard[i]) : shard[i];
     }
-    const at::Tensor flat =
-        (sum.defined() ? gradients_[i].copy_(sum) : gradients_[i].zero_())
-            .view(-1);
-    squares[i] = flat.dot(flat).item<double>();
+    sum.defined() ? gradients_[i].copy_(sum) : gradients_[i].zero_();
   });
   const double norm =
-      std::sqrt(std::accumulate(squares.begin(), squares.end(), 0.0));
+      std::sqrt(all_gradients_.dot(all_gradients_).item<double>());
   if (!std::isfinite(norm)) return false;
 
   steps_.add_(1);
-  const at::Tensor divisor =
-      at::scalar_tensor(std::max(1.0, norm / max_gradient_norm_), at::kFloat);
-  ParallelEach(std::ssize(parameters_), [&](int64_t i) {
-    at::_fused_adam_(
-        parameters_[i], gradients_[i], first_moments_[i], second_moments_[i],
-        /*max_exp_avg_sqs=*/{}, steps_, learning_rate, /*beta1=*/0.9,
-        /*beta2=*/0.999, /*weight_decay=*/0, /*eps=*/1e-8,
-        /*amsgrad=*/false, /*maximize=*/false, divisor);
-    // The fused step does not count as a change, and models cache by that
-    // count.
-    parameters_[i].unsafeGetTensorImpl()->bump_version();
+  const at::Tensor divisor = at::scalar_tensor(
+      std::max(1.0, norm / max_gradient_norm_), steps_.options());
+  const int64_t count = std::ssize(parameters_);
+  const int64_t at_once = at::get_num_threads() == 1 ? count : 1;
+  ParallelEach(count / at_once, [&](int64_t i) {
+    const auto part = [&](at::TensorList all) {
+      return all.slice(i * at_once, at_once);
+    };
+    at::_fused_adam_(part(parameters_), part(gradients_), part(first_moments_),
+                     part(second_moments_),
+                     /*max_exp_avg_sqs=*/{}, std::vector(at_once, steps_),
+                     learning_rate, /*beta1=*/0.9,
+                     /*beta2=*/0.999, /*weight_decay=*/0, /*eps=*/1e-8,
+                     /*amsgrad=*/false, /*maximize=*/false, divisor);
   });
+  // The fused step does not count as a change, and models cache by that count.
+  for (const at::Tensor& parameter : parameters_) {
+    parameter.unsafeGetTensorImpl()->bump_version();
+  }
   return true;
 }
 

@@ -14,7 +14,8 @@ using Gradients = std::vector<at::Tensor>;
 // Adam with its usual constants, on clipped gradients.
 class Adam {
  public:
-  Adam(std::vector<at::Tensor> parameters, double max_gradient_norm);
+  Adam(std::vector<at::Tensor> parameters, double max_gradient_norm,
+       at::Device device = at::kCPU);
 
   // Steps against the sum of the shards, taken in their order. If that is not
   // finite, changes nothing and returns false.
@@ -24,7 +25,9 @@ class Adam {
 
  private:
   std::vector<at::Tensor> parameters_;
+  // Views of all_gradients_.
   std::vector<at::Tensor> gradients_;
+  at::Tensor all_gradients_;
   std::vector<at::Tensor> first_moments_;
   std::vector<at::Tensor> second_moments_;
   at::Tensor steps_;

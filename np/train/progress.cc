@@ -26,7 +26,8 @@ Progress::Progress(std::string label, int64_t total)
       total_(total),
       start_(absl::Now()),
       last_shown_(start_) {
-  if (!isatty(STDERR_FILENO)) return;
+  // A terminal has room for one bar.
+  if (!isatty(STDERR_FILENO) || gettid() != getpid()) return;
   namespace option = indicators::option;
   bar_ = std::make_unique<indicators::ProgressBar>(
       option::BarWidth{16}, option::PrefixText{label_ + " "},
@@ -56,7 +57,7 @@ void Progress::Update(int64_t done) {
     bar_->set_option(indicators::option::PostfixText{text});
     bar_->set_progress(done);
   } else {
-    std::cerr << label_ << ": " << text << '\n';
+    std::cerr << absl::StrCat(label_, ": ", text, "\n");
   }
 }
 

@@ -156,44 +156,27 @@ TEST(Train, StopsAtALossThatIsNotFiniteAndKeepsTheGoodCheckpoint) {
             "training constant stopped at step 4 of 4: the loss is not finite");
 }
 
-// Draws from an exact GP's prior, with no context.
-class GpPrior : public DataSet {
- public:
-  explicit GpPrior(const Model& gp) : gp_(gp) {}
-
-  Shape shape() const override { return {}; }
-  TaskData Draw(int64_t /*context_size*/, int64_t target_size,
-                Random random) const override {
-    TaskData data = RandomTask({}, 0, target_size, random);
-    const Task task = Batch({&data, 1}, 1);
-    const at::Tensor y = gp_.Predict(task.context, task.targets.inputs)
-                             ->Sample(ForkEach({&random, 1}, "y"));
-    data.targets.y.assign(y.data_ptr<double>(),
-                          y.data_ptr<double>() + target_size);
-    return data;
-  }
-
- private:
-  const Model& gp_;
-};
-
 // In empty space a U-Net's features repeat, so the waves must carry the prior.
 TEST(ConvGnp, LearnsAStationaryPriorOnlyWithItsWaves) {
   const auto gp =
       MakeModel("[np.exact_gp] { length_scale: 0.25 noise_variance: 0.05 }");
-  const GpPrior data(*gp);
+  const auto data = DataRegistry::Create(
+                        Parse<DataConfig>("[np.gp] { noise_variance: 0.05 }"))
+                        .value();
   const auto recipe = Parse<Recipe>(
-      "training { tasks: 6000 batch_size: 8 learning_rate: 0.02 validations: 1 "
+      "sizes { max_context: 0 } training { tasks: 6000 batch_size: 8 "
+      "learning_rate: 0.02 validations: 1 "
       "validation_tasks: 256 }");
   const auto kl = [&](const std::string& waves) {
     const auto model = MakeModel(
         "[np.conv_gnp] { rank: 8 network { channels: 8 } waves: " + waves +
         " }");
     const auto objective = DefaultObjective(*model);
-    EXPECT_EQ(Train("conv_gnp", recipe, data, *objective, *model, NoCheckpoint),
-              absl::OkStatus());
-    return Trainer(recipe, data, *objective, *gp).Validate() -
-           Trainer(recipe, data, *objective, *model).Validate();
+    EXPECT_EQ(
+        Train("conv_gnp", recipe, *data, *objective, *model, NoCheckpoint),
+        absl::OkStatus());
+    return Trainer(recipe, *data, *objective, *gp).Validate() -
+           Trainer(recipe, *data, *objective, *model).Validate();
   };
   EXPECT_LT(kl("16"), 0.05);
   EXPECT_GT(kl("0"), 0.5);

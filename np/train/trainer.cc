@@ -10,13 +10,15 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "np/core/device.h"
 #include "np/core/parallel.h"
 #include "np/core/task.h"
 
 namespace np {
 namespace {
 
-// A thread keeps the activations of at most so many tasks at a time.
+// A thread keeps the activations of at most so many tasks at a time. A GPU
+// takes the whole batch.
 constexpr int64_t kMaxShard = 32;
 
 std::vector<at::Tensor> TensorsOf(const Model& model) {
@@ -51,12 +53,15 @@ Trainer::Trainer(const Recipe& recipe, const DataSet& data,
       data_(data),
       objective_(objective),
       model_(model),
-      adam_(TensorsOf(model), recipe.training().max_gradient_norm()) {}
+      device_(DeviceOf(model)),
+      adam_(TensorsOf(model), recipe.training().max_gradient_norm(), device_) {}
 
 absl::StatusOr<double> Trainer::Step(int64_t step) {
   const int64_t batch = recipe_.training().batch_size();
-  const int64_t shards = std::clamp<int64_t>(
-      at::get_num_threads(), at::divup(batch, kMaxShard), batch);
+  const int64_t shards =
+      device_.is_cpu() ? std::clamp<int64_t>(at::get_num_threads(),
+                                             at::divup(batch, kMaxShard), batch)
+                       : 1;
   const Random stream = Random(recipe_.seed()).Fork("training");
   std::vector<double> values(shards);
   std::vector<Gradients> gradients(shards);

@@ -43,6 +43,7 @@ class Trainer {
   const DataSet& data_;
   const Objective& objective_;
   const Model& model_;
+  at::Device device_;
   Adam adam_;
 };
 

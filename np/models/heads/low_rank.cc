@@ -5,6 +5,7 @@
 #include <numbers>
 #include <vector>
 
+#include "np/core/device.h"
 #include "np/core/gaussian.h"
 #include "np/core/head.h"
 #include "np/core/random_tensor.h"
@@ -43,7 +44,7 @@ class LowRankHead : public Head {
                                         const Inputs& targets) const override {
     const std::vector<at::Tensor> parts =
         features.split_with_sizes({1, 1, rank_, waves_}, 2);
-    const at::Tensor phases = Phases(targets.x);
+    const at::Tensor phases = Phases(To(features.device(), targets.x));
     const at::Tensor factor = at::cat({parts[2], parts[3].mul(phases.cos()),
                                        parts[3].mul(phases.sin())},
                                       2)
@@ -67,7 +68,7 @@ class LowRankHead : public Head {
   at::Tensor Phases(const at::Tensor& x) const {
     constexpr double kTurn = 2 * std::numbers::pi;
     const at::Tensor turns = x.matmul(
-        frequencies_.to(at::kDouble).div(kCellsInUnit * resolution_ * kTurn));
+        frequencies_.to(x.options()).div(kCellsInUnit * resolution_ * kTurn));
     return turns.frac().to(at::kFloat).mul(kTurn);
   }
 

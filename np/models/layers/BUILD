@@ -61,25 +61,22 @@ cc_library(
         "conv_network.cc",
         "network_function.cc",
         "network_weights.cc",
+        "plain_network.cc",
+        "windows.cc",
         "workspace.cc",
     ],
     hdrs = [
         "conv_network.h",
         "network_function.h",
         "network_weights.h",
+        "plain_network.h",
+        "windows.h",
         "workspace.h",
     ],
     deps = [
         ":pass",
         "//np/core",
     ],
-)
-
-cc_library(
-    name = "plain_network",
-    srcs = ["plain_network.cc"],
-    hdrs = ["plain_network.h"],
-    deps = [":conv_network"],
 )
 
 cc_test(
@@ -90,7 +87,7 @@ cc_test(
         "conv_network_test.cc",
     ],
     deps = [
-        ":plain_network",
+        ":conv_network",
         "//np/testing",
         "//third_party:gtest_main",
     ],

@@ -11,6 +11,7 @@
 #include "np/models/layers/encoder.h"
 #include "np/models/layers/network_function.h"
 #include "np/models/layers/pass.h"
+#include "np/models/layers/plain_network.h"
 #include "np/models/layers/workspace.h"
 
 namespace np {
@@ -90,6 +91,7 @@ at::Tensor ConvNetwork::Features(const Points& context,
   const CheckedPoints checked_context(architecture_, context);
   const CheckedPoints checked_targets(architecture_, targets);
   CheckTasks(checked_context.tasks(), checked_targets);
+  if (!tuned()) return PlainFeatures(architecture_, weights_, context, targets);
   if (c10::GradMode::is_enabled()) {
     TORCH_CHECK(!context.y.requires_grad(),
                 "a convolutional network has no gradient for its context");

@@ -46,7 +46,10 @@ class ConvNetwork {
   // weights, but not the context.
   at::Tensor Features(const Points& context, const Inputs& targets) const;
 
-  // A batch with empty contexts.
+  // Whether it runs on the processor's own kernels, and not on a GPU.
+  bool tuned() const { return weights_.final.weight.is_cpu(); }
+
+  // A batch with empty contexts, if it is tuned.
   NetworkState Open(int64_t tasks) const { return {Packed(), tasks}; }
 
   const NetworkWeights& weights() const { return weights_; }

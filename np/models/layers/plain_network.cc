@@ -3,92 +3,143 @@
 #include <ATen/ops/arange.h>
 #include <ATen/ops/avg_pool2d.h>
 #include <ATen/ops/cat.h>
+#include <ATen/ops/constant_pad_nd.h>
 #include <ATen/ops/convolution.h>
-#include <ATen/ops/einsum.h>
-#include <ATen/ops/ones.h>
-#include <ATen/ops/stack.h>
+#include <ATen/ops/linear.h>
 
-#include <cmath>
+#include <algorithm>
 #include <vector>
+
+#include "np/core/device.h"
+#include "np/models/layers/windows.h"
 
 namespace np {
 namespace {
 
-// The inputs at the grid's cells along one dimension. On an unbounded lattice
-// the grid reaches so far past `x` that its zero padding cannot be felt there.
-at::Tensor GridAxis(const Architecture& architecture,
-                    const NetworkWeights& weights, const at::Tensor& x,
-                    int dim) {
-  const Lattice& lattice = architecture.lattice;
-  const double unit = lattice.points_per_unit();
-  Span cells =
-      dim + 1 < lattice.dims() ? lattice.Bounds(0).y : lattice.Bounds(0).x;
-  if (!lattice.finite()) {
-    const double coarsest = std::exp2(architecture.layers.size() / 2);
-    const double margin =
-        (architecture.kernel + 1) * coarsest +
-        8 * unit * weights.decoder_log_scale.exp().item<double>();
-    cells.first =
-        coarsest *
-        std::floor((x.min().item<double>() * unit - margin) / coarsest);
-    cells.end = coarsest *
-                std::ceil((x.max().item<double>() * unit + margin) / coarsest);
+// A layer's values, [B, channels, height, width], which are zero elsewhere.
+struct Patch {
+  at::Tensor values;
+  Box box;
+};
+
+// Cuts a patch down, or pads it, to a box that it overlaps.
+at::Tensor Window(const Patch& patch, const Box& box) {
+  const Box both = Overlap(patch.box, box);
+  at::Tensor values = patch.values;
+  std::vector<int64_t> padding;
+  for (const auto& [dim, axis] : {std::pair{3, &Box::x}, {2, &Box::y}}) {
+    const Span kept = both.*axis;
+    if (kept.size() != values.size(dim)) {
+      values =
+          values.narrow(dim, kept.first - (patch.box.*axis).first, kept.size());
+    }
+    padding.push_back(kept.first - (box.*axis).first);
+    padding.push_back((box.*axis).end - kept.end);
   }
-  return at::arange(cells.first, cells.end, x.options())
-      .div(unit)
-      .add(lattice.origin(dim));
+  return std::ranges::count(padding, 0) == 4
+             ? values
+             : at::constant_pad_nd(values, padding);
 }
 
-// Gaussian weights are a product over dimensions: [B, N, height] and
-// [B, N, width] of the grid, whose height is 1 for one input dimension.
-std::vector<at::Tensor> Weights(const Inputs& inputs,
-                                const std::vector<at::Tensor>& axes,
-                                const at::Tensor& log_scale) {
+// Gaussian weights are a product over dimensions. This gives [B, N, cells] for
+// each dimension of the box, from length scales [B, N, 1] or [1].
+std::vector<at::Tensor> Weights(const Lattice& lattice, const at::Tensor& x,
+                                const Box& box, const at::Tensor& log_scale) {
+  const double unit = lattice.points_per_unit();
+  const at::Tensor rate = log_scale.mul(-2).exp().mul(-0.5 / (unit * unit));
   std::vector<at::Tensor> weights;
-  if (axes.size() == 1) {
-    weights.push_back(at::ones({1, 1, 1}, log_scale.options()));
-  }
-  for (size_t dim = 0; dim < axes.size(); ++dim) {
+  for (int dim = 0; dim < lattice.dims(); ++dim) {
+    const Span span = dim + 1 < lattice.dims() ? box.y : box.x;
+    const at::Tensor at_cell = To(
+        rate.device(), x.narrow(2, dim, 1).sub(lattice.origin(dim)).mul(unit));
     const at::Tensor distance =
-        inputs.x.narrow(2, dim, 1).sub(axes[dim]).to(log_scale.dtype());
-    weights.push_back(distance.div(log_scale.exp()).square().mul(-0.5).exp());
+        at_cell.sub(at::arange(span.first, span.end, at_cell.options()));
+    weights.push_back(distance.to(rate.dtype()).square_().mul(rate).exp());
   }
   return weights;
 }
 
-at::Tensor Encode(const NetworkWeights& weights, const Points& context,
-                  const std::vector<at::Tensor>& axes) {
-  std::vector<at::Tensor> channels;
-  for (int64_t c = 0; c < weights.encoder_log_scales.size(0); ++c) {
-    const auto w = Weights(context.inputs, axes, weights.encoder_log_scales[c]);
-    const auto spread = [&](const at::Tensor& values) {
-      return w[0].mul(values.to(w[0].dtype()).unsqueeze(2)).mT().bmm(w[1]);
-    };
-    const at::Tensor mask = context.inputs.channel.eq(c);
-    const at::Tensor density = spread(mask);
-    channels.push_back(density);
-    channels.push_back(
-        spread(context.y.mul(mask)).div(density.add(kDensityOffset)));
-  }
-  return at::stack(channels, 1);
+Patch Encode(const Lattice& lattice, const at::Tensor& log_scales,
+             const Points& context, const Box& box) {
+  const at::Tensor is_channel = context.inputs.channel.unsqueeze(2)
+                                    .eq(at::arange(log_scales.size(0)))
+                                    .to(log_scales.dtype());
+  // [B, N, 2 channels]: each channel's ones, then each one's values.
+  const at::Tensor sources = To(
+      log_scales.device(),
+      at::cat({is_channel,
+               is_channel.mul(context.y.unsqueeze(2).to(is_channel.dtype()))},
+              2));
+  const std::vector<at::Tensor> w =
+      Weights(lattice, context.inputs.x, box,
+              sources.chunk(2, 2)[0].matmul(log_scales).unsqueeze(2));
+  at::Tensor lines = sources.unsqueeze(2);
+  if (w.size() == 2) lines = lines.mul(w[0].unsqueeze(3));
+  const std::vector<at::Tensor> sums = w.back()
+                                           .mT()
+                                           .bmm(lines.flatten(2))
+                                           .unflatten(2, {box.y.size(), -1})
+                                           .transpose(1, 2)
+                                           .chunk(2, 3);
+  const at::Tensor means = sums[1].div(sums[0].add(kDensityOffset));
+  return {at::cat({sums[0].unsqueeze(4), means.unsqueeze(4)}, 4)
+              .flatten(3)
+              .permute({0, 3, 1, 2}),
+          box};
 }
 
+// The layer's values on `box`, from `input` on InputBox().
 at::Tensor Convolve(const Architecture& architecture, const Layer& layer,
-                    const NetworkWeights::Affine& affine,
-                    const at::Tensor& input) {
+                    const NetworkWeights::Affine& affine, const Patch& input,
+                    const Box& box) {
+  const bool plane = architecture.lattice.dims() == 2;
   const auto per_axis = [&](int64_t value, int64_t flat) {
-    return std::vector{architecture.lattice.dims() == 2 ? value : flat, value};
+    return std::vector{plane ? value : flat, value};
   };
   const at::Tensor weight = (layer.up ? affine.weight.permute({1, 2, 0})
                                       : affine.weight.permute({2, 1, 0}))
-                                .unflatten(2, per_axis(architecture.kernel, 1));
+                                .unflatten(2, per_axis(architecture.kernel, 1))
+                                .contiguous(at::MemoryFormat::ChannelsLast);
   const at::Tensor output = at::convolution(
-      input, weight, affine.bias, /*stride=*/per_axis(layer.pooled ? 1 : 2, 1),
-      /*padding=*/per_axis(architecture.kernel / 2, 0), /*dilation=*/{1, 1},
-      /*transposed=*/layer.up, /*output_padding=*/per_axis(layer.up, 0),
+      input.values, weight, affine.bias,
+      /*stride=*/per_axis(layer.pooled ? 1 : 2, 1), /*padding=*/{0, 0},
+      /*dilation=*/{1, 1}, /*transposed=*/layer.up, /*output_padding=*/{0, 0},
       /*groups=*/1);
-  return (layer.pooled ? at::avg_pool2d(output, per_axis(2, 1)) : output)
+  if (layer.pooled) return at::avg_pool2d(output, per_axis(2, 1)).relu();
+  if (!layer.up) return output.relu();
+  const auto reached = [&](Span span) {
+    const int pad = architecture.kernel / 2;
+    return Span{2 * span.first - pad, 2 * span.end - 1 + pad};
+  };
+  return Window({output,
+                 {plane ? reached(input.box.y) : box.y, reached(input.box.x)}},
+                box)
       .relu();
+}
+
+at::Tensor Decode(const Architecture& architecture,
+                  const NetworkWeights& weights, const Patch& last,
+                  const Inputs& targets) {
+  const auto map = [](const at::Tensor& in, const NetworkWeights::Affine& by) {
+    return at::linear(in, by.weight.t(), by.bias);
+  };
+  // [B, width, height, channels]
+  const at::Tensor grid = map(last.values.permute({0, 3, 2, 1}), weights.final);
+  const std::vector<at::Tensor> w = Weights(
+      architecture.lattice, targets.x, last.box, weights.decoder_log_scale);
+  at::Tensor features = w.back().bmm(grid.flatten(2));
+  if (w.size() == 2) {
+    features = features.unflatten(2, {last.box.y.size(), -1})
+                   .mul(w[0].unsqueeze(3))
+                   .sum(2);
+  }
+  if (weights.linear.weight.defined()) features = map(features, weights.linear);
+  const at::Tensor is_output = targets.channel.unsqueeze(2)
+                                   .eq(at::arange(architecture.shape.outputs))
+                                   .to(features.dtype());
+  return features.unflatten(2, {architecture.shape.outputs, architecture.width})
+      .mul(To(features.device(), is_output).unsqueeze(3))
+      .sum(2);
 }
 
 }  // namespace
@@ -96,40 +147,35 @@ at::Tensor Convolve(const Architecture& architecture, const Layer& layer,
 at::Tensor PlainFeatures(const Architecture& architecture,
                          const NetworkWeights& weights, const Points& context,
                          const Inputs& targets) {
-  std::vector<at::Tensor> axes;
-  axes.reserve(architecture.lattice.dims());
-  for (int dim = 0; dim < architecture.lattice.dims(); ++dim) {
-    axes.push_back(
-        GridAxis(architecture, weights, targets.x.select(2, dim), dim));
-  }
-
-  std::vector<at::Tensor> outputs = {Encode(weights, context, axes)};
+  const Lattice& lattice = architecture.lattice;
+  const at::Tensor log_scales = at::cat({weights.decoder_log_scale.detach(),
+                                         weights.encoder_log_scales.detach()})
+                                    .cpu();
+  const std::vector<Box> boxes =
+      BoxesNeeded(architecture,
+                  BoxAround(lattice, targets, log_scales[0].item<double>(),
+                            lattice.Bounds(0)),
+                  targets.tasks());
+  std::vector<Patch> patches = {
+      Encode(lattice, weights.encoder_log_scales, context,
+             BoxAround(lattice, context.inputs,
+                       log_scales.slice(0, 1).max().item<double>(), boxes[0]))};
   for (size_t index = 1; index < architecture.layers.size(); ++index) {
     const Layer& layer = architecture.layers[index];
+    const Box read = InputBox(architecture, layer, boxes[index]);
     std::vector<at::Tensor> inputs;
     inputs.reserve(layer.inputs.size());
-    for (const int input : layer.inputs) inputs.push_back(outputs[input]);
-    outputs.push_back(Convolve(architecture, layer,
-                               weights.convolutions[index - 1],
-                               at::cat(inputs, 1)));
+    for (const int input : layer.inputs) {
+      inputs.push_back(Window(patches[input], read));
+    }
+    const Patch joined = {inputs.size() == 1 ? inputs[0] : at::cat(inputs, 1),
+                          read};
+    patches.push_back(
+        {Convolve(architecture, layer, weights.convolutions[index - 1], joined,
+                  boxes[index]),
+         boxes[index]});
   }
-  const at::Tensor grid = outputs.back()
-                              .movedim(1, 3)
-                              .matmul(weights.final.weight)
-                              .add(weights.final.bias);
-
-  const auto w = Weights(targets, axes, weights.decoder_log_scale);
-  at::Tensor features =
-      at::einsum("bnx,byxc->bnyc", {w[1], grid}).mul(w[0].unsqueeze(3)).sum(2);
-  if (weights.linear.weight.defined()) {
-    features = features.matmul(weights.linear.weight).add(weights.linear.bias);
-  }
-  const at::Tensor output =
-      targets.channel.clamp_min(0).unsqueeze(2).unsqueeze(3);
-  return features.unflatten(2, {-1, architecture.width})
-      .take_along_dim(output, 2)
-      .squeeze(2)
-      .mul(targets.Mask().unsqueeze(2));
+  return Decode(architecture, weights, patches.back(), targets);
 }
 
 }  // namespace np

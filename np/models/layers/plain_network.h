@@ -9,9 +9,10 @@
 
 namespace np {
 
-// The network in plain libtorch operations, on one dense grid that covers the
-// batch, in the weights' precision. The tuned path is tested against this.
-// Gives [B, N, width], with zeros at padding.
+// The network in plain libtorch operations, in the weights' precision and on
+// their device. Each layer is one dense box for the whole batch. GPUs run this,
+// and the tuned path is tested against it. Gives [B, N, width], with zeros at
+// padding.
 at::Tensor PlainFeatures(const Architecture& architecture,
                          const NetworkWeights& weights, const Points& context,
                          const Inputs& targets);

@@ -2,16 +2,26 @@ load("//np:plugin.bzl", "np_plugin")
 
 CONV_CNP = "[np.conv_cnp] { network { points_per_unit: 8 levels: 3 channels: 8 } }"
 
-np_plugin(
-    name = "joint_and_marginals",
-    conformance = ["model { [np.exact_gp] { noise_variance: 0.1 } } objective { [np.joint_and_marginals] {} }"],
+cc_library(
+    name = "marginals",
+    hdrs = ["marginals.h"],
     deps = ["//np/core"],
 )
 
 np_plugin(
+    name = "joint_and_marginals",
+    conformance = ["model { [np.exact_gp] { noise_variance: 0.1 } } objective { [np.joint_and_marginals] {} }"],
+    deps = [":marginals"],
+)
+
+np_plugin(
     name = "level_likelihood",
-    conformance = ["model { [np.ar_dnp] { layers: 2 base { %s } } } objective { [np.level_likelihood] {} }" % CONV_CNP],
-    deps = ["//np/core"],
+    conformance = [
+        "model { [np.ar_dnp] { layers: 2 base { %s } } } objective { [np.level_likelihood] {} }" % CONV_CNP,
+        "model { [np.ar_dnp] { layers: 2 auxiliary { points: 3 } base { %s } } } objective { [np.level_likelihood] {} }" % CONV_CNP,
+        "model { [np.ar_dnp] { layers: 2 base { %s } } } objective { [np.partial_level_likelihood] { probability: 1 } }" % CONV_CNP,
+    ],
+    deps = [":marginals"],
 )
 
 np_plugin(

@@ -1,6 +1,7 @@
 #include "np/core/objective.h"
 #include "np/core/requirements.h"
 #include "np/train/objectives/joint_and_marginals.pb.h"
+#include "np/train/objectives/marginals.h"
 
 namespace np {
 namespace {
@@ -16,11 +17,8 @@ class JointAndMarginalsObjective : public Objective {
 
   at::Tensor Value(const Model& model, const Task& task,
                    Streams /*streams*/) const override {
-    const auto& [inputs, y] = task.targets;
-    const auto prediction = model.Predict(task.context, inputs);
-    const at::Tensor marginals =
-        prediction->MarginalLogDensity(y).where(inputs.Mask(), 0).sum(1);
-    return prediction->LogDensity(y).lerp(marginals, marginal_weight_);
+    return WithMarginals(*model.Predict(task.context, task.targets.inputs),
+                         task.targets, marginal_weight_);
   }
 
  private:

@@ -1,0 +1,106 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <memory>
+#include <vector>
+
+#include "np/core/data_set.h"
+#include "np/testing/fixtures.h"
+
+namespace np {
+namespace {
+
+std::unique_ptr<DataSet> MakeData(std::string_view text) {
+  return DataRegistry::Create(Parse<DataConfig>(text)).value();
+}
+
+// Each wave is recovered from its own points, and must explain all of them.
+TEST(Sawtooth, DrawsOneWaveForEachTaskWithTheThesisDistribution) {
+  const auto data = MakeData("[np.sawtooth] {}");
+  constexpr int kTasks = 2'000;
+  double frequencies = 0;
+  double directions = 0;
+  double offsets = 0;
+  for (int seed = 0; seed < kTasks; ++seed) {
+    const auto [context, targets] = data->Draw(5, 200, Random(seed));
+    size_t near = 1;
+    while (std::abs(targets.x.at(near) - targets.x[0]) > 0.12) ++near;
+    const double slope = std::remainder(targets.y[near] - targets.y[0], 1) /
+                         (targets.x[near] - targets.x[0]);
+    const double offset = targets.y[0] - slope * targets.x[0];
+    ASSERT_NEAR(std::abs(slope), 3, 1);
+    for (const PointList& points : {context, targets}) {
+      for (int64_t n = 0; n < points.size(); ++n) {
+        ASSERT_NEAR(points.x[n], 0, 2);
+        ASSERT_NEAR(points.y[n], 0.5, 0.5);
+        ASSERT_NEAR(
+            std::remainder(slope * points.x[n] + offset - points.y[n], 1), 0,
+            1e-6);
+      }
+    }
+    frequencies += std::abs(slope);
+    directions += slope / std::abs(slope);
+    offsets += offset - std::floor(offset);
+  }
+  EXPECT_NEAR(frequencies / kTasks, 3, 0.05);
+  EXPECT_NEAR(directions / kTasks, 0, 0.09);
+  EXPECT_NEAR(offsets / kTasks, 0.5, 0.025);
+}
+
+// The jumps of floor(w x - p) lie at (k + p) / w, and it is 0 just after p / w.
+TEST(SquareWave, JumpsEvenlyWithTheThesisDistribution) {
+  const auto data = MakeData("[np.square_wave] {}");
+  constexpr int kTasks = 500;
+  double frequencies = 0;
+  double phases = 0;
+  for (int seed = 0; seed < kTasks; ++seed) {
+    const PointList points = data->Draw(0, 8'000, Random(seed)).targets;
+    std::vector<std::pair<double, double>> sorted;
+    sorted.reserve(points.size());
+    for (int64_t n = 0; n < points.size(); ++n) {
+      sorted.emplace_back(points.x[n], points.y[n]);
+    }
+    std::ranges::sort(sorted);
+    std::vector<double> jumps;
+    double first_rise = 9;
+    for (size_t n = 1; n < sorted.size(); ++n) {
+      const auto [x, y] = sorted[n];
+      ASSERT_TRUE(y == 0 || y == 1);
+      if (y == sorted[n - 1].second) continue;
+      jumps.push_back(x);
+      if (y == 1 && x > 0) first_rise = std::min(first_rise, x);
+    }
+    const double width = (jumps.back() - jumps.front()) / (jumps.size() - 1);
+    for (size_t k = 1; k < jumps.size(); ++k) {
+      ASSERT_NEAR(jumps[k] - jumps[k - 1], width, 0.01);
+    }
+    ASSERT_NEAR(1 / width, 2, 1.01);
+    ASSERT_LT(first_rise, width * width + 0.01);
+    frequencies += 1 / width;
+    phases += first_rise / (width * width);
+  }
+  EXPECT_NEAR(frequencies / kTasks, 2, 0.1);
+  EXPECT_NEAR(phases / kTasks, 0.5, 0.05);
+}
+
+TEST(Gp, HasTheEqCovarianceBetweenContextAndTargets) {
+  const auto data =
+      MakeData("[np.gp] { min_input: 0 max_input: 0.6 noise_variance: 0.5 }");
+  constexpr int kTasks = 40'000;
+  double squares = 0;
+  // Of the products' differences from the kernel, at near and at far inputs.
+  std::array<double, 2> errors = {};
+  for (int seed = 0; seed < kTasks; ++seed) {
+    const auto [context, targets] = data->Draw(1, 1, Random(seed));
+    const double r = std::abs(context.x[0] - targets.x[0]);
+    squares += targets.y[0] * targets.y[0];
+    errors[r > 0.175] += context.y[0] * targets.y[0] - std::exp(-8 * r * r);
+  }
+  EXPECT_NEAR(squares / kTasks, 1.5, 0.04);
+  for (const double error : errors) EXPECT_NEAR(error / kTasks, 0, 0.02);
+}
+
+}  // namespace
+}  // namespace np
