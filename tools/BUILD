@@ -37,3 +37,20 @@ sh_test(
         "//configs",
     ],
 )
+
+[sh_test(
+    name = config + "_test",
+    size = "medium",
+    srcs = ["check_test.sh"],
+    args = [config + ".pbtxt"],
+    data = [
+        ":eval",
+        "//configs",
+    ],
+    tags = ["cpu:2"],
+) for config in [
+    "from_scratch",
+    "gp_ardnp",
+    "sawtooth_ardnp",
+    "square_ardnp",
+]]

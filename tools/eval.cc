@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstdint>
 #include <filesystem>
 #include <iostream>
@@ -8,6 +9,8 @@
 #include "absl/flags/flag.h"
 #include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "np/eval/check.h"
 #include "np/eval/config_file.h"
 #include "np/eval/evaluate.h"
 #include "np/eval/plugin_list.h"
@@ -16,57 +19,162 @@
 
 ABSL_FLAG(std::string, config, "", "");
 ABSL_FLAG(std::string, output_dir, "", "");
+ABSL_FLAG(std::string, model_dir, "", "");
 ABSL_FLAG(std::vector<std::string>, only, {}, "");
 ABSL_FLAG(std::string, override, "", "");
 ABSL_FLAG(bool, retrain, false, "");
 ABSL_FLAG(std::optional<uint64_t>, seed, std::nullopt, "");
 ABSL_FLAG(int, threads, 0, "");
+ABSL_FLAG(int, jobs, 0, "");
+ABSL_FLAG(std::string, device, "cpu", "");
 ABSL_FLAG(std::string, test_tasks, "", "");
+ABSL_FLAG(bool, check, false, "");
+ABSL_FLAG(bool, update_expected, false, "");
 ABSL_FLAG(bool, list, false, "");
 
 namespace np {
 namespace {
 
+namespace fs = std::filesystem;
+
 constexpr char kUsage[] = R"(Trains and scores the models of a config.
 
   eval --config=sawtooth_ardnp.pbtxt
 
-  --config=FILE      Also looked up under configs/.
-  --output_dir=DIR   Gets results.json, report.html and any models trained.
-                     By default, out/ and the config's name.
+  --config=FILE      Also looked up under configs/. For a folder, each of its
+                     configs runs, and reports to a folder of its own.
+  --output_dir=DIR   Gets results.json and report.html. By default, out/ and
+                     the config's name.
+  --model_dir=DIR    Stores the models trained. By default out/models, or
+                     models/ in --output_dir if that is given.
   --only=NAME,...    Computes just these results.
   --override=TEXT    A text proto that changes the config.
   --retrain          Trains even the models that are stored.
   --seed=N           Replaces the config's seed, and so trains anew.
   --threads=N        By default, or if 0, one for each core.
+  --jobs=N           Trains so many models at once. By default 1, or on a GPU
+                     one for each thread.
+  --device=NAME      cpu (the default), cuda or cuda:N.
   --test_tasks=FILE  Replaces the test tasks by a CSV file: task,role,x,y.
+  --check            Fails unless the scores are those that the config expects.
+  --update_expected  Writes the scores into the config as its expected ones.
   --list             Prints every plugin with its default options.
 )";
 
 constexpr int kMaxThreads = 1024;
 
-absl::Status Run() {
-  const std::filesystem::path name = absl::GetFlag(FLAGS_config);
-  std::error_code missing;
-  const bool shipped = !std::filesystem::exists(name, missing) &&
-                       std::filesystem::exists(ConfigsDir() / name, missing);
-  ABSL_ASSIGN_OR_RETURN(ConfigFile file,
-                        ConfigFile::Read(shipped ? ConfigsDir() / name : name,
-                                         absl::GetFlag(FLAGS_override)));
-  if (const auto seed = absl::GetFlag(FLAGS_seed)) file.set_seed(*seed);
+void CheckUsage() {
+  if (absl::GetFlag(FLAGS_config).empty()) {
+    ExitWithWrongUsage("--config is needed");
+  }
+  for (const auto* flag : {&FLAGS_threads, &FLAGS_jobs}) {
+    if (const int n = absl::GetFlag(*flag); n < 0 || n > kMaxThreads) {
+      ExitWithWrongUsage(absl::StrCat("--",
+                                      flag == &FLAGS_jobs ? "jobs" : "threads",
+                                      " must be between 0 and ", kMaxThreads));
+    }
+  }
+  if (absl::GetFlag(FLAGS_update_expected) &&
+      (absl::GetFlag(FLAGS_check) || absl::GetFlag(FLAGS_seed) ||
+       !absl::GetFlag(FLAGS_override).empty() ||
+       !absl::GetFlag(FLAGS_test_tasks).empty())) {
+    ExitWithWrongUsage(
+        "--update_expected cannot go with --check, --override, --seed or "
+        "--test_tasks");
+  }
+}
 
+absl::StatusOr<ConfigFile> ReadConfig(const fs::path& path) {
+  ABSL_ASSIGN_OR_RETURN(
+      ConfigFile file,
+      ConfigFile::Read(path, absl::GetFlag(FLAGS_override), ConfigsDir()));
+  if (const auto seed = absl::GetFlag(FLAGS_seed)) file.set_seed(*seed);
+  if (absl::GetFlag(FLAGS_check) && file.config().expected().empty()) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        path.string(), " expects no scores. --update_expected writes them"));
+  }
+  return file;
+}
+
+absl::Status RunConfig(const fs::path& path, const ConfigFile& file,
+                       const EvalOptions& options) {
+  ABSL_ASSIGN_OR_RETURN(const Evaluation evaluation, Evaluate(file, options));
+  std::cout << FormatTable(evaluation)
+            << "\nReport: " << (options.output_dir / "report.html").string()
+            << '\n'
+            << std::flush;
+  if (absl::GetFlag(FLAGS_update_expected)) {
+    ABSL_RETURN_IF_ERROR(
+        UpdateExpected(path, evaluation, options.only.empty()));
+    std::cout << "Updated the expected scores in " << path.string() << '\n';
+  }
+  if (absl::GetFlag(FLAGS_check)) {
+    ABSL_RETURN_IF_ERROR(
+        CheckExpected(file.config(), evaluation, options.only.empty()));
+    std::cout << "All scores are as expected.\n";
+  }
+  return absl::OkStatus();
+}
+
+absl::Status RunFolder(const fs::path& folder, EvalOptions options) {
+  std::vector<fs::path> paths;
+  std::error_code unreadable;
+  for (const auto& entry : fs::directory_iterator(folder, unreadable)) {
+    const std::string name = entry.path().filename();
+    if (name.ends_with(".pbtxt") && !name.starts_with('.')) {
+      paths.push_back(entry.path());
+    }
+  }
+  if (paths.empty()) {
+    return absl::NotFoundError(
+        absl::StrCat("found no .pbtxt file in ", folder.string()));
+  }
+  std::ranges::sort(paths);
+  std::vector<ConfigFile> files;
+  for (const fs::path& path : paths) {
+    ABSL_ASSIGN_OR_RETURN(files.emplace_back(), ReadConfig(path));
+  }
+  ABSL_RETURN_IF_ERROR(Prepare(files, options));
+  options.retrain = false;
+  const fs::path output_dir = options.output_dir;
+  std::vector<std::string> faults;
+  for (size_t i = 0; i < paths.size(); ++i) {
+    options.output_dir = output_dir / paths[i].stem();
+    if (const absl::Status status = RunConfig(paths[i], files[i], options);
+        !status.ok()) {
+      faults.push_back(absl::StrCat(paths[i].string(), ": ", status.message()));
+    }
+  }
+  return faults.empty() ? absl::OkStatus()
+                        : absl::AbortedError(absl::StrJoin(faults, "\n\n"));
+}
+
+absl::Status Run() {
+  const fs::path path =
+      FindConfig(absl::GetFlag(FLAGS_config), "", ConfigsDir());
   EvalOptions options = {.output_dir = absl::GetFlag(FLAGS_output_dir),
+                         .model_dir = absl::GetFlag(FLAGS_model_dir),
                          .shipped_models = ConfigsDir() / "models",
                          .only = absl::GetFlag(FLAGS_only),
                          .retrain = absl::GetFlag(FLAGS_retrain),
                          .test_tasks = absl::GetFlag(FLAGS_test_tasks),
-                         .threads = absl::GetFlag(FLAGS_threads)};
-  if (options.output_dir.empty()) options.output_dir = "out" / name.stem();
-  ABSL_ASSIGN_OR_RETURN(const Evaluation evaluation, Evaluate(file, options));
-  std::cout << FormatTable(evaluation)
-            << "\nReport: " << (options.output_dir / "report.html").string()
-            << '\n';
-  return absl::OkStatus();
+                         .threads = absl::GetFlag(FLAGS_threads),
+                         .device = absl::GetFlag(FLAGS_device),
+                         .jobs = absl::GetFlag(FLAGS_jobs)};
+  if (options.model_dir.empty()) {
+    options.model_dir =
+        (options.output_dir.empty() ? "out" : options.output_dir) / "models";
+  }
+  std::error_code missing;
+  const bool folder = fs::is_directory(path, missing);
+  if (options.output_dir.empty()) {
+    options.output_dir =
+        "out" /
+        (folder ? fs::canonical(path, missing).filename() : path.stem());
+  }
+  if (folder) return RunFolder(path, options);
+  ABSL_ASSIGN_OR_RETURN(const ConfigFile file, ReadConfig(path));
+  return RunConfig(path, file, options);
 }
 
 }  // namespace
@@ -78,14 +186,7 @@ int main(int argc, char** argv) {
     std::cout << np::ListPlugins();
     return 0;
   }
-  if (absl::GetFlag(FLAGS_config).empty()) {
-    np::ExitWithWrongUsage("--config is needed");
-  }
-  if (const int threads = absl::GetFlag(FLAGS_threads);
-      threads < 0 || threads > np::kMaxThreads) {
-    np::ExitWithWrongUsage(
-        absl::StrCat("--threads must be between 0 and ", np::kMaxThreads));
-  }
+  np::CheckUsage();
   np::KeepFreedMemory();
   return np::ExitStatus(np::Run());
 }

@@ -1,13 +1,17 @@
-// Random streams, files and logging.
+// Random streams, files, devices and logging.
 
 #include <ATen/ops/arange.h>
+#include <ATen/ops/full.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <filesystem>
 #include <string>
+#include <thread>
 #include <vector>
 
+#include "np/core/deviance.h"
+#include "np/core/device.h"
 #include "np/core/file.h"
 #include "np/core/logging.h"
 #include "np/core/model_file.h"
@@ -23,6 +27,17 @@ namespace np {
 namespace {
 
 using testing::HasSubstr;
+
+TEST(Device, ManyThreadsMaySolveAtOnceOnAFreshGpu) {
+  const absl::StatusOr<at::Device> gpu = OpenDevice("cuda");
+  if (!gpu.ok()) GTEST_SKIP() << gpu.status().message();
+  const at::Tensor four = at::full({1, 1, 1}, 4.0, at::device(*gpu));
+  std::vector<std::jthread> threads(8);
+  for (std::jthread& thread : threads) {
+    thread = std::jthread(
+        [&] { EXPECT_EQ(Solve(four, four).value.item<double>(), 4); });
+  }
+}
 
 TEST(Logging, GoesThroughGlog) {
   struct Sink : google::LogSink {

@@ -1,6 +1,8 @@
 #include "np/core/device.h"
 
 #include <ATen/Context.h>
+#include <ATen/ops/linalg_cholesky_ex.h>
+#include <ATen/ops/ones.h>
 #include <c10/core/AutogradState.h>
 #include <c10/core/impl/VirtualGuardImpl.h>
 
@@ -28,7 +30,11 @@ absl::StatusOr<at::Device> OpenDevice(const std::string& name) {
   at::globalContext().lazyInitDevice(at::kCUDA);
   at::globalContext().setAllowTF32CuDNN(false);
   at::globalContext().setDeterministicCuDNN(true);
-  return at::Device(at::kCUDA, index);
+  const at::Device device(at::kCUDA, index);
+  // libtorch loads its solvers at their first use, which fails if two threads
+  // get there at once.
+  at::linalg_cholesky_ex(at::ones({1, 1}, at::device(device)));
+  return device;
 }
 
 at::Device DeviceOf(const Model& model) {

@@ -156,9 +156,7 @@ TEST_F(LinearChainTest, SamplesHaveTheClosedFormsMoments) {
                 mean_, covariance_);
 }
 
-// With the true conditionals, p(y, z) / q(z | y) is p(y) for every chain. That
-// fails for a wrong noise scale, a level that is not masked, or a missing log
-// S.
+// With the true conditionals, p(y, z) / q(z | y) is p(y) for every chain.
 TEST(Denoising, APerfectArDnpGivesItsGpsDensityInAnyBlocks) {
   const auto model = MakeModel(
       "[np.ar_dnp] { max_noise_variance: 0.3 base { [np.exact_gp] {"

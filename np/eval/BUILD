@@ -14,17 +14,23 @@ np_proto(
 cc_library(
     name = "config",
     srcs = [
+        "check.cc",
         "config_file.cc",
         "plugin_list.cc",
+        "sweep.cc",
     ],
     hdrs = [
+        "check.h",
         "config_file.h",
         "plugin_list.h",
+        "sweep.h",
     ],
     deps = [
         ":config_proto",
         "//np/core:file",
         "//np/core:registry",
+        "//np/eval/report:summary",
+        "//np/eval/report:table",
     ],
 )
 
@@ -33,16 +39,24 @@ cc_library(
     srcs = [
         "evaluate.cc",
         "model_store.cc",
+        "pass_counter.cc",
+        "pictures.cc",
         "pipeline.cc",
         "score.cc",
+        "study.cc",
         "test_set.cc",
+        "training_runs.cc",
     ],
     hdrs = [
         "evaluate.h",
         "model_store.h",
+        "pass_counter.h",
+        "pictures.h",
         "pipeline.h",
         "score.h",
+        "study.h",
         "test_set.h",
+        "training_runs.h",
     ],
     deps = [
         ":config",
@@ -58,8 +72,10 @@ cc_test(
     name = "eval_test",
     size = "medium",
     srcs = [
+        "check_test.cc",
         "config_test.cc",
         "eval_test.cc",
+        "study_test.cc",
     ],
     data = ["//configs"],
     deps = [

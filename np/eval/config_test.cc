@@ -108,6 +108,12 @@ TEST(Config, HugeSizesAreRefused) {
       HasSubstr("at most 1e10 times"));
 }
 
+TEST(Config, ACommentEndsAtALoneCarriageReturn) {
+  const std::string text = absl::StrReplaceAll(
+      std::string(kConfig) + "# Few.\ntest_tasks: 3", {{"\n", "\r"}});
+  EXPECT_EQ(Assemble(text).value().config.test_tasks(), 3);
+}
+
 TEST(Config, DeepNestingIsRefused) {
   std::string text = "experiment { model {";
   for (int i = 0; i < 10'000; ++i) text += "[np.ar_dnp] { base {";
@@ -137,7 +143,7 @@ TEST(Config, OverridesMergeByNameAndReplacePlugins) {
               StartsWith("conv_gnp-"));
   EXPECT_EQ(RecipeWith("training { tasks: 7 }").training().tasks(), 7);
   EXPECT_THAT(Assemble(kConfig, "training { tasks: 0 }").status().message(),
-              StartsWith("--override: tasks is 0"));
+              StartsWith("--override:1: tasks is 0"));
   EXPECT_THAT(Assemble(kConfig, "task: 0").status().message(),
               StartsWith("--override:1: "));
 }

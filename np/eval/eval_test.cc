@@ -7,12 +7,14 @@
 #include <filesystem>
 #include <map>
 #include <string>
+#include <vector>
 
+#include "absl/strings/str_split.h"
 #include "np/core/file.h"
 #include "np/eval/evaluate.h"
 #include "np/eval/model_store.h"
 #include "np/eval/pipeline.h"
-#include "np/eval/test_set.h"
+#include "np/eval/report/summary.h"
 #include "np/testing/fixtures.h"
 
 namespace np {
@@ -59,7 +61,7 @@ class EvaluateTest : public testing::Test {
   const std::filesystem::path dir_ =
       testing::TempDir() +
       testing::UnitTest::GetInstance()->current_test_info()->name();
-  EvalOptions options_ = {.output_dir = dir_};
+  EvalOptions options_ = {.output_dir = dir_, .model_dir = dir_ / "models"};
 };
 
 TEST_F(EvaluateTest, ScoresEachContextSizeAlikeAndWritesTheReport) {
@@ -157,6 +159,51 @@ TEST_F(EvaluateTest, NamesARefusedTaskBeforeTrainingAndKeepsEarlierResults) {
   EXPECT_EQ(ReadFile(dir_ / "resolved.pbtxt", 1 << 20).value(), resolved);
 }
 
+TEST_F(EvaluateTest, ASweepTrainsEachModelOnceAndOnlyIfItIsNotStored) {
+  const auto trainings = [this](const std::string& values) {
+    testing::internal::CaptureStderr();
+    EXPECT_EQ(Evaluate("sweep { field: 'channels' value: " + values +
+                       " } sweep { field: 'test_tasks' value: [2, 3] }")
+                  .status(),
+              absl::OkStatus());
+    const std::vector<std::string> parts =
+        absl::StrSplit(testing::internal::GetCapturedStderr(), "Training ");
+    return parts.size() - 1;
+  };
+  EXPECT_EQ(trainings("[2, 3]"), 2);
+  EXPECT_EQ(trainings("[2, 3, 4]"), 1);
+}
+
+TEST_F(EvaluateTest, SeedsAreAveragedAndJobsGiveTheWeightsOfOneThread) {
+  options_.threads = 1;
+  const Result alone = Evaluate("seeds: 2").value().results[0];
+  ASSERT_EQ(alone.by_seed.size(), 2);
+  EXPECT_NE(alone.by_seed[0], alone.by_seed[1]);
+  EXPECT_NEAR(Summarize(alone).log_likelihood,
+              (alone.by_seed[0] + alone.by_seed[1]) / 2, 1e-12);
+  options_.threads = options_.jobs = 2;
+  options_.retrain = true;
+  EXPECT_EQ(Evaluate("seeds: 2").value().results[0].by_seed, alone.by_seed);
+}
+
+TEST_F(EvaluateTest, CountsThePassesOfEachDeployment) {
+  const Evaluation evaluation = Evaluate(R"(
+    test_tasks: 3 sizes { targets: 7 } only: ["gp", "ar", "dnp"]
+    experiment { name: "gp" result { name: "ar" deployment { [np.autoregressive] {} } } }
+    experiment {
+      name: "dnp"
+      model { [np.ar_dnp] { layers: 3 base { [np.exact_gp] { noise_variance: 1 } } } }
+      result { name: "dnp" deployment { [np.denoising] { model_chains: 4 noising_chains: 1 } } }
+    })")
+                                    .value();
+  EXPECT_EQ(evaluation.results[0].passes, 1);
+  EXPECT_EQ(evaluation.results[1].passes, 7);
+  EXPECT_EQ(evaluation.results[2].passes, 1 + 5 * 2);
+  ASSERT_EQ(evaluation.noise.size(), 1);
+  EXPECT_NEAR(evaluation.noise[0].variances.at(2), 0.02, 1e-12);
+  EXPECT_EQ(evaluation.tasks.at(0).levels.size(), 3);
+}
+
 Pipeline ShippedSawtooth() {
   Pipeline pipeline =
       Pipeline::Assemble(
@@ -167,32 +214,6 @@ Pipeline ShippedSawtooth() {
     EXPECT_TRUE(LoadModel(path, entry.recipe, *entry.model).value()) << path;
   }
   return pipeline;
-}
-
-TEST(ShippedModels, RankAsTheReadmeSays) {
-  const Pipeline pipeline = ShippedSawtooth();
-  const TestSet set = DrawTestSet(pipeline.config, *pipeline.data);
-  const Task task = Batch(std::span(set.tasks).first(31), 1);
-  const auto score = [&](int entry, const char* deployment) {
-    return MakeDeployment(deployment)
-               ->LogLikelihood(*pipeline.entries[entry].model, task,
-                               MakeStreams(31))
-               .mean()
-               .item<double>() /
-           50;
-  };
-  const double ar_dnp =
-      score(0, "[np.denoising] { model_chains: 8 noising_chains: 8 }");
-  EXPECT_GT(ar_dnp, 4.5);
-  const double conv_cnp = score(1, "[np.direct] {}");
-  const double conv_gnp = score(2, "[np.direct] {}");
-  EXPECT_GT(conv_cnp, 1.8);
-  EXPECT_GT(conv_gnp, conv_cnp);
-  for (const int entry : {1, 3}) {
-    const double autoregressive = score(entry, "[np.autoregressive] {}");
-    EXPECT_GT(autoregressive, conv_gnp);
-    EXPECT_GT(ar_dnp, autoregressive);
-  }
 }
 
 TEST(ShippedModels, TheArDnpsDensityOfOneTargetIntegratesToOne) {

@@ -5,20 +5,21 @@
 #include <algorithm>
 #include <iostream>
 #include <iterator>
+#include <set>
 #include <utility>
 
 #include "absl/status/status_macros.h"
-#include "absl/time/clock.h"
+#include "np/core/device.h"
 #include "np/core/file.h"
 #include "np/core/options.h"
 #include "np/core/parallel.h"
 #include "np/eval/model_store.h"
-#include "np/eval/pipeline.h"
+#include "np/eval/pictures.h"
 #include "np/eval/report/report.h"
 #include "np/eval/score.h"
+#include "np/eval/study.h"
 #include "np/eval/test_set.h"
-#include "np/train/train.h"
-#include "np/train/trainer.h"
+#include "np/eval/training_runs.h"
 
 namespace np {
 namespace {
@@ -28,8 +29,7 @@ absl::StatusOr<bool> Load(const Pipeline::Entry& entry,
                           const EvalOptions& options) {
   if (!entry.objective) return true;
   if (options.retrain) return false;
-  for (const auto& folder :
-       {options.output_dir / "models", options.shipped_models}) {
+  for (const auto& folder : {options.model_dir, options.shipped_models}) {
     const std::filesystem::path path = folder / ModelFileName(entry.recipe);
     ABSL_ASSIGN_OR_RETURN(const bool loaded,
                           LoadModel(path, entry.recipe, *entry.model));
@@ -41,21 +41,6 @@ absl::StatusOr<bool> Load(const Pipeline::Entry& entry,
   return false;
 }
 
-absl::Status TrainAndStore(const Pipeline::Entry& entry, const DataSet& data,
-                           const std::filesystem::path& output_dir) {
-  const std::string name = ModelFileName(entry.recipe);
-  // Until the run ends its best weights lie elsewhere, so that they are never
-  // taken for the finished model.
-  const std::filesystem::path checkpoint = output_dir / "checkpoints" / name;
-  ABSL_RETURN_IF_ERROR(
-      Train(entry.name, entry.recipe, data, *entry.objective, *entry.model,
-            [&] { return SaveModel(checkpoint, entry.recipe, *entry.model); }));
-  ABSL_RETURN_IF_ERROR(
-      SaveModel(output_dir / "models" / name, entry.recipe, *entry.model));
-  std::filesystem::remove(checkpoint);
-  return absl::OkStatus();
-}
-
 absl::Status CheckWritable(const std::filesystem::path& folder) {
   const std::filesystem::path probe = folder / ".writable";
   ABSL_RETURN_IF_ERROR(WriteFileAtomically(probe, ""));
@@ -63,67 +48,120 @@ absl::Status CheckWritable(const std::filesystem::path& folder) {
   return absl::OkStatus();
 }
 
-absl::Status EvaluateEntry(const Pipeline::Entry& entry,
-                           const TestSet& test_set, Evaluation& evaluation) {
-  const Training& training = entry.recipe.training();
-  for (const Pipeline::Row& row : entry.rows) {
-    const absl::Time start = absl::Now();
-    ABSL_ASSIGN_OR_RETURN(
-        std::vector<TaskScore> scores,
-        Score(row.name, *entry.model, *row.deployment, test_set));
-    evaluation.results.push_back(
-        {.name = row.name,
-         .method = row.deployment->Describe(),
-         .parameters = CountParameters(*entry.model),
-         .training_tasks =
-             entry.objective ? Steps(training) * training.batch_size() : 0,
-         .seconds = absl::ToDoubleSeconds(absl::Now() - start),
-         .scores = std::move(scores)});
+absl::StatusOr<TestSet> TestSetOf(const Study::Group& group,
+                                  const EvalOptions& options) {
+  const Pipeline& pipeline = *group.pipeline;
+  if (options.test_tasks.empty()) {
+    return DrawTestSet(pipeline.config, *pipeline.data);
   }
-  const Denoiser* denoiser = entry.model->denoiser();
-  if (denoiser && test_set.shape.input_dims == 1 &&
-      test_set.shape.channels() == 1) {
-    std::ranges::move(DrawChains(entry.name, *denoiser, test_set),
-                      std::back_inserter(evaluation.chains));
+  return ReadTestSet(options.test_tasks, pipeline.config,
+                     pipeline.data->shape());
+}
+
+// Finds the tasks that a model would refuse only after hours of training.
+absl::Status TryTestSets(const Study& study, const EvalOptions& options) {
+  for (const Study::Group& group : study.groups) {
+    ABSL_ASSIGN_OR_RETURN(const TestSet set, TestSetOf(group, options));
+    for (const Pipeline::Entry* entry : Study::Entries(group)) {
+      ABSL_RETURN_IF_ERROR(
+          TryTasks(entry->name, *entry->model, set, 0, set.tasks.size()));
+    }
   }
   return absl::OkStatus();
 }
 
-absl::Status Run(const ConfigFile& file, const EvalOptions& options,
-                 Evaluation& evaluation) {
+// Of the models that several studies share, only the first gets its weights.
+absl::StatusOr<std::vector<Study>> Ready(std::span<const ConfigFile> files,
+                                         const EvalOptions& options) {
   if (options.threads > 0) at::set_num_threads(options.threads);
-  ABSL_ASSIGN_OR_RETURN(Pipeline pipeline, Pipeline::Assemble(file));
-  if (!options.only.empty()) {
-    ABSL_RETURN_IF_ERROR(pipeline.KeepOnly(options.only));
+  ABSL_ASSIGN_OR_RETURN(const at::Device device, OpenDevice(options.device));
+  std::vector<Study> studies;
+  for (const ConfigFile& file : files) {
+    ABSL_ASSIGN_OR_RETURN(studies.emplace_back(),
+                          Study::Assemble(file, options.only));
   }
-  ABSL_ASSIGN_OR_RETURN(const TestSet test_set,
-                        options.test_tasks.empty()
-                            ? DrawTestSet(pipeline.config, *pipeline.data)
-                            : ReadTestSet(options.test_tasks, pipeline.config,
-                                          pipeline.data->shape()));
-  ABSL_RETURN_IF_ERROR(CheckWritable(options.output_dir));
 
+  std::set<std::string> recipes;
+  std::vector<const Pipeline::Entry*> stored;
   std::vector<const Pipeline::Entry*> untrained;
-  for (const Pipeline::Entry& entry : pipeline.entries) {
-    ABSL_ASSIGN_OR_RETURN(const bool ready, Load(entry, options));
-    if (!ready) untrained.push_back(&entry);
-  }
-  if (!untrained.empty()) {
-    for (const Pipeline::Entry& entry : pipeline.entries) {
-      ABSL_RETURN_IF_ERROR(TryTasks(entry.name, *entry.model, test_set, 0,
-                                    test_set.tasks.size()));
+  for (const Study& study : studies) {
+    for (const Study::Group& group : study.groups) {
+      for (const Pipeline::Entry* entry : Study::Entries(group)) {
+        if (!recipes.insert(ToText(entry->recipe)).second) continue;
+        ABSL_ASSIGN_OR_RETURN(const bool ready, Load(*entry, options));
+        (ready ? stored : untrained).push_back(entry);
+      }
     }
   }
-  for (const Pipeline::Entry* entry : untrained) {
-    ABSL_RETURN_IF_ERROR(
-        TrainAndStore(*entry, *pipeline.data, options.output_dir));
+  if (!untrained.empty()) {
+    for (const Study& study : studies) {
+      ABSL_RETURN_IF_ERROR(TryTestSets(study, options));
+    }
+    ABSL_RETURN_IF_ERROR(CheckWritable(options.model_dir));
   }
-  for (const Pipeline::Entry& entry : pipeline.entries) {
-    ABSL_RETURN_IF_ERROR(EvaluateEntry(entry, test_set, evaluation));
+  ABSL_RETURN_IF_ERROR(CheckWritable(options.output_dir));
+  const int usual_jobs = device.is_cpu() ? 1 : at::get_num_threads();
+  ABSL_RETURN_IF_ERROR(
+      TrainAndStore(untrained, options.model_dir, device,
+                    options.jobs > 0 ? options.jobs : usual_jobs));
+  for (const Pipeline::Entry* entry : stored) MoveTo(device, *entry->model);
+  return studies;
+}
+
+// Every denoiser's noise, and examples of the first.
+void Illustrate(const Study::Group& group, const TestSet& test_set,
+                Evaluation& evaluation) {
+  bool examples =
+      test_set.shape.input_dims == 1 && test_set.shape.channels() == 1;
+  for (const Pipeline::Entry* entry : Study::Entries(group)) {
+    const Denoiser* denoiser = entry->model->denoiser();
+    if (denoiser == nullptr) continue;
+    NoiseCurve noise = {.result_name = entry->name};
+    for (int level = 0; level < denoiser->levels(); ++level) {
+      noise.gains.push_back(denoiser->Noise(level).gain);
+      noise.variances.push_back(denoiser->Noise(level).variance);
+    }
+    if (std::ranges::count(evaluation.noise, noise.variances,
+                           &NoiseCurve::variances) == 0) {
+      evaluation.noise.push_back(std::move(noise));
+    }
+    if (std::exchange(examples, false) &&
+        std::ranges::count(evaluation.tasks, entry->name,
+                           &TaskPicture::result_name) == 0) {
+      evaluation.tasks.push_back(
+          DrawNoisedTask(entry->name, *denoiser, *entry->data,
+                         Random(entry->recipe.seed()).Fork("picture")));
+      std::ranges::move(DrawChains(entry->name, *denoiser, test_set),
+                        std::back_inserter(evaluation.chains));
+    }
+  }
+}
+
+absl::Status Run(const ConfigFile& file, const EvalOptions& options,
+                 Evaluation& evaluation) {
+  ABSL_ASSIGN_OR_RETURN(const std::vector<Study> studies,
+                        Ready({&file, 1}, options));
+  const Study& study = studies.front();
+  for (size_t i = 0; i < study.groups.size(); ++i) {
+    ABSL_ASSIGN_OR_RETURN(const TestSet test_set,
+                          TestSetOf(study.groups[i], options));
+    for (const Study::Row& row : study.groups[i].rows) {
+      ABSL_ASSIGN_OR_RETURN(evaluation.results.emplace_back(),
+                            Score(row, test_set));
+      evaluation.results.back().task_set = i;
+    }
+    // A picture that fails must not cost the scores.
+    const absl::Status drawn = CatchErrors([&] {
+      Illustrate(study.groups[i], test_set, evaluation);
+      return absl::OkStatus();
+    });
+    if (!drawn.ok()) {
+      std::cerr << "Left out pictures: " << drawn.message() << '\n';
+    }
   }
 
-  evaluation.title = pipeline.config.title();
-  evaluation.config = ToText(pipeline.config);
+  evaluation.title = study.config.title();
+  evaluation.config = ToText(study.config);
   ABSL_RETURN_IF_ERROR(WriteFileAtomically(
       options.output_dir / "resolved.pbtxt", evaluation.config));
   return WriteReport(evaluation, options.output_dir);
@@ -137,6 +175,11 @@ absl::StatusOr<Evaluation> Evaluate(const ConfigFile& file,
   ABSL_RETURN_IF_ERROR(
       CatchErrors([&] { return Run(file, options, evaluation); }));
   return evaluation;
+}
+
+absl::Status Prepare(std::span<const ConfigFile> files,
+                     const EvalOptions& options) {
+  return CatchErrors([&] { return Ready(files, options).status(); });
 }
 
 }  // namespace np

@@ -7,7 +7,6 @@
 
 #include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "np/core/options.h"
 
 namespace np {
@@ -84,23 +83,39 @@ Message Overridden(Message message, const Message& change) {
   return message;
 }
 
-// Writes the defaults and the choices made here into `experiment`, but not what
-// it inherits from the resolved `config`, so that an override still reaches it.
+// Sizes the training tasks for a model that takes so many auxiliary points from
+// the targets, and deployments that move so many targets into the context.
+absl::StatusOr<Sizes> TrainingSizes(const Config& config, int64_t auxiliary,
+                                    int64_t observed, Experiment& experiment) {
+  if (!experiment.training_sizes().has_max_context() && observed > 0) {
+    experiment.mutable_training_sizes()->set_max_context(
+        config.sizes().max_context() + observed);
+  }
+  if (!experiment.training_sizes().has_targets() && auxiliary > 0) {
+    experiment.mutable_training_sizes()->set_targets(config.sizes().targets() +
+                                                     auxiliary);
+  }
+  Sizes sizes = Overridden(config.sizes(), experiment.training_sizes());
+  ABSL_RETURN_IF_ERROR(CheckSizes(sizes));
+  if (sizes.targets() > auxiliary) return sizes;
+  return absl::InvalidArgumentError(
+      absl::StrCat("targets is ", sizes.targets(), ", but must exceed the ",
+                   auxiliary, " auxiliary points"));
+}
+
+// Writes the choices made here into `experiment`.
 absl::StatusOr<Pipeline::Entry> AssembleEntry(const Config& config,
-                                              const Shape& shape,
-                                              const Place& place,
+                                              const DataSet& data,
+                                              uint64_t seed, const Place& place,
                                               Experiment& experiment) {
   Training training = Overridden(config.training(), experiment.training());
-  Sizes sizes = Overridden(config.sizes(), experiment.training_sizes());
   Resolve(training);
-  Resolve(*experiment.mutable_model());
-  for (ResultConfig& result : *experiment.mutable_result()) Resolve(result);
 
-  Pipeline::Entry entry = {.name = experiment.name()};
+  Pipeline::Entry entry = {.name = experiment.name(), .data = &data};
   ABSL_ASSIGN_OR_RETURN(
       entry.model,
       place.At("model").Blame(ModelRegistry::Create(
-          experiment.model(), shape, Random(config.seed()).Fork("weights"))));
+          experiment.model(), data.shape(), Random(seed).Fork("weights"))));
 
   int64_t observed = 0;
   std::string_view objective = entry.model->default_objective();
@@ -116,13 +131,16 @@ absl::StatusOr<Pipeline::Entry> AssembleEntry(const Config& config,
     if (!deployment->default_objective().empty()) {
       objective = deployment->default_objective();
     }
-    entry.rows.push_back({experiment.result(i).name(), std::move(deployment)});
+    entry.rows.push_back(
+        {experiment.result(i).name(), slot, std::move(deployment)});
   }
-  if (!experiment.training_sizes().has_max_context() && observed > 0) {
-    sizes.set_max_context(sizes.max_context() + observed);
-    experiment.mutable_training_sizes()->set_max_context(sizes.max_context());
-  }
-  ABSL_RETURN_IF_ERROR(place.At("training_sizes").Blame(CheckSizes(sizes)));
+  const Denoiser* denoiser = entry.model->denoiser();
+  ABSL_ASSIGN_OR_RETURN(
+      *entry.recipe.mutable_sizes(),
+      place.At("training_sizes")
+          .Blame(TrainingSizes(config,
+                               denoiser ? denoiser->auxiliary_points() : 0,
+                               observed, experiment)));
 
   if (entry.model->capabilities().trainable) {
     if (!training.has_objective()) {
@@ -138,9 +156,9 @@ absl::StatusOr<Pipeline::Entry> AssembleEntry(const Config& config,
                           experiment.model())));
   }
 
-  entry.recipe.set_seed(config.seed());
+  entry.recipe.set_seed(seed);
   *entry.recipe.mutable_data() = config.data();
-  *entry.recipe.mutable_sizes() = sizes;
+
   *entry.recipe.mutable_model() = experiment.model();
   *entry.recipe.mutable_training() = training;
   return entry;
@@ -148,26 +166,35 @@ absl::StatusOr<Pipeline::Entry> AssembleEntry(const Config& config,
 
 }  // namespace
 
-absl::StatusOr<Pipeline> Pipeline::Assemble(const ConfigFile& file) {
-  const Place root(file);
-  Pipeline pipeline = {.config = file.config()};
-  Config& config = pipeline.config;
-  config.clear_experiment();
+Config WithDefaults(Config config) {
+  Config rest;
+  rest.mutable_experiment()->Swap(config.mutable_experiment());
+  rest.mutable_sweep()->Swap(config.mutable_sweep());
   Resolve(config);
+  for (Experiment& experiment : *rest.mutable_experiment()) {
+    Resolve(*experiment.mutable_model());
+    for (ResultConfig& result : *experiment.mutable_result()) Resolve(result);
+  }
+  config.MergeFrom(rest);
+  return config;
+}
+
+absl::StatusOr<Pipeline> Pipeline::Assemble(const ConfigFile& file,
+                                            int repeat) {
+  const Place root(file);
+  Pipeline pipeline = {.config = WithDefaults(file.config())};
+  Config& config = pipeline.config;
   ABSL_RETURN_IF_ERROR(root.At("sizes").Blame(CheckSizes(config.sizes())));
   ABSL_RETURN_IF_ERROR(root.At("test_tasks").Blame(CheckTestSize(config)));
   ABSL_ASSIGN_OR_RETURN(
       pipeline.data,
       root.At("data").Blame(DataRegistry::Create(config.data())));
 
-  std::set<std::string> entry_names;
   std::set<std::string> row_names;
-  for (int i = 0; i < file.config().experiment_size(); ++i) {
+  for (int i = 0; i < config.experiment_size(); ++i) {
     const Place place = root.At("experiment", i);
-    Experiment& experiment = *config.add_experiment() =
-        file.config().experiment(i);
-    ABSL_RETURN_IF_ERROR(
-        place.At("name").Blame(ClaimName(experiment.name(), entry_names)));
+    Experiment& experiment = *config.mutable_experiment(i);
+
     for (int j = 0; j < experiment.result_size(); ++j) {
       ABSL_RETURN_IF_ERROR(
           place.At("result", j)
@@ -176,30 +203,10 @@ absl::StatusOr<Pipeline> Pipeline::Assemble(const ConfigFile& file) {
     }
     ABSL_ASSIGN_OR_RETURN(
         pipeline.entries.emplace_back(),
-        AssembleEntry(config, pipeline.data->shape(), place, experiment));
+        AssembleEntry(config, *pipeline.data, config.seed() + repeat, place,
+                      experiment));
   }
   return pipeline;
-}
-
-absl::Status Pipeline::KeepOnly(const std::vector<std::string>& row_names) {
-  std::vector<std::string> known;
-  for (const Entry& entry : entries) {
-    for (const Row& row : entry.rows) known.push_back(row.name);
-  }
-  for (const std::string& name : row_names) {
-    if (std::ranges::count(known, name) == 0) {
-      return absl::NotFoundError(
-          absl::StrCat("the config has no result \"", name,
-                       "\". Valid names: ", absl::StrJoin(known, ", ")));
-    }
-  }
-  for (Entry& entry : entries) {
-    std::erase_if(entry.rows, [&](const Row& row) {
-      return std::ranges::count(row_names, row.name) == 0;
-    });
-  }
-  std::erase_if(entries, [](const Entry& entry) { return entry.rows.empty(); });
-  return absl::OkStatus();
 }
 
 }  // namespace np

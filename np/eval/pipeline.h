@@ -17,26 +17,31 @@
 
 namespace np {
 
+// Writes out the defaults, but not what experiments inherit from the config, so
+// that an override still reaches them.
+Config WithDefaults(Config config);
+
 // The plugins that a config names, created and checked against each other.
 struct Pipeline {
   struct Row {
     std::string name;
+    DeploymentConfig options;  // Resolved.
     std::unique_ptr<Deployment> deployment;
   };
 
   struct Entry {
     std::string name;
     Recipe recipe;  // Resolved.
+    const DataSet* data = nullptr;
     std::unique_ptr<Model> model;
     // Null if the model is not trainable.
     std::unique_ptr<Objective> objective;
     std::vector<Row> rows;
   };
 
-  static absl::StatusOr<Pipeline> Assemble(const ConfigFile& file);
-
-  // Drops the other rows, and the entries that are left with none.
-  absl::Status KeepOnly(const std::vector<std::string>& row_names);
+  // For a config without sweeps. `repeat` is added to the seed of the models.
+  static absl::StatusOr<Pipeline> Assemble(const ConfigFile& file,
+                                           int repeat = 0);
 
   // With every default written out. It assembles to the same pipeline.
   Config config;

@@ -35,7 +35,6 @@ cc_library(
     name = "table",
     srcs = ["table.cc"],
     hdrs = ["table.h"],
-    visibility = ["//visibility:private"],
     deps = [
         ":results",
         ":summary",
@@ -69,8 +68,16 @@ cc_library(
 
 cc_library(
     name = "figures",
-    srcs = ["figures.cc"],
-    hdrs = ["figures.h"],
+    srcs = [
+        "figures.cc",
+        "noise_figures.cc",
+        "sweep_figures.cc",
+    ],
+    hdrs = [
+        "figures.h",
+        "noise_figures.h",
+        "sweep_figures.h",
+    ],
     visibility = ["//visibility:private"],
     deps = [
         ":plot",

@@ -3,6 +3,8 @@
 #ifndef NP_EVAL_REPORT_FIGURES_H_
 #define NP_EVAL_REPORT_FIGURES_H_
 
+#include <cstddef>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -10,6 +12,12 @@
 #include "np/eval/report/results.h"
 
 namespace np {
+
+// Okabe and Ito's palette, which colour-blind readers can tell apart.
+inline constexpr uint32_t kBlue = 0x0072B2, kVermilion = 0xD55E00,
+                          kGreen = 0x009E73, kPurple = 0xCC79A7,
+                          kOrange = 0xE69F00, kSky = 0x56B4E9,
+                          kBlack = 0x000000;
 
 struct Panel {
   std::string title;
@@ -29,11 +37,11 @@ struct Figure {
   std::string caption;
 };
 
+// A style for each of many curves.
+Style ResultStyle(size_t index);
+
 // Each result's score against the context size, as figure 4.1.1 of the thesis.
 Figure ScoreFigure(const std::vector<Result>& results);
-
-// One panel for each layer of a chain, as figure 4.1.2 of the thesis.
-Figure ChainFigure(const ChainPicture& chain);
 
 }  // namespace np
 

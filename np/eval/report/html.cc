@@ -1,6 +1,7 @@
 #include "np/eval/report/html.h"
 
 #include <cstddef>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,8 +12,10 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "np/eval/report/figures.h"
+#include "np/eval/report/noise_figures.h"
 #include "np/eval/report/plot.h"
 #include "np/eval/report/results.h"
+#include "np/eval/report/sweep_figures.h"
 #include "np/eval/report/table.h"
 
 namespace np {
@@ -55,7 +58,8 @@ pre { background: #f6f8fa; padding: 1rem; font-size: .85rem; }
 <div class="scroll">%2$s</div>
 <p>A task's score is the joint log-density of its targets, divided by their
 number. The log-likelihood is the mean score; higher is better. Its interval is
-1.96 standard errors over the test tasks.</p>
+1.96 standard errors over the test tasks, and that of a difference is taken task
+by task. Neither covers the luck of training, which several seeds show.</p>
 %3$s
 <details><summary>Resolved config</summary><pre>%4$s</pre></details>
 </body>
@@ -124,15 +128,34 @@ absl::StatusOr<std::string> FigureHtml(const Figure& figure) {
   return absl::StrCat(html, "</div>\n<p>", Escape(figure.caption), "</p>\n");
 }
 
+std::vector<Figure> AllFigures(const Evaluation& evaluation) {
+  std::vector<Figure> figures = SweepFigures(evaluation.results);
+  std::map<int64_t, std::vector<Result>> task_sets;
+  for (const Result& result : evaluation.results) {
+    task_sets[result.task_set].push_back(result);
+  }
+  for (const auto& [number, results] : task_sets) {
+    figures.push_back(ScoreFigure(results));
+  }
+  if (!evaluation.noise.empty()) {
+    figures.push_back(NoiseFigure(evaluation.noise));
+  }
+  for (const TaskPicture& task : evaluation.tasks) {
+    if (task.levels.size() > 1) figures.push_back(TaskFigure(task));
+  }
+  for (const ChainPicture& chain : evaluation.chains) {
+    figures.push_back(ChainFigure(chain));
+  }
+  return figures;
+}
+
 }  // namespace
 
 absl::StatusOr<std::string> FormatHtml(const Evaluation& evaluation) {
-  ABSL_ASSIGN_OR_RETURN(std::string figures,
-                        FigureHtml(ScoreFigure(evaluation.results)));
-  for (const ChainPicture& chain : evaluation.chains) {
-    ABSL_ASSIGN_OR_RETURN(const std::string figure,
-                          FigureHtml(ChainFigure(chain)));
-    figures += figure;
+  std::string figures;
+  for (const Figure& figure : AllFigures(evaluation)) {
+    ABSL_ASSIGN_OR_RETURN(const std::string html, FigureHtml(figure));
+    figures += html;
   }
   return absl::StrFormat(kPage, Escape(evaluation.title),
                          TableHtml(Tabulate(evaluation.results)), figures,

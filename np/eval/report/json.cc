@@ -12,7 +12,18 @@ namespace {
 // Keeps keys as inserted, so that context size 10 follows 9 and not 1.
 using Json = nlohmann::ordered_json;
 
-Json ToJson(const Result& result) {
+Json Interval(const Summary& summary) {
+  return summary.ci95 ? Json(*summary.ci95) : Json();
+}
+
+Json ToJson(const Result& result, const std::vector<Result>& all) {
+  Json differences = Json::object();
+  for (const Result& other : all) {
+    if (const auto paired = SummarizeDifference(result, other)) {
+      differences[other.name] = {{"mean", paired->log_likelihood},
+                                 {"ci95", Interval(*paired)}};
+    }
+  }
   const Summary summary = Summarize(result);
   Json by_context_size = Json::object();
   for (const auto& [size, mean] : summary.log_likelihood_by_context_size) {
@@ -21,13 +32,16 @@ Json ToJson(const Result& result) {
   return {
       {"name", result.name},
       {"log_likelihood", summary.log_likelihood},
-      {"ci95", summary.ci95 ? Json(*summary.ci95) : Json()},
+      {"ci95", Interval(summary)},
       {"tasks", summary.tasks},
       {"seconds", result.seconds},
       {"by_context_size", by_context_size},
       {"method", result.method},
       {"parameters", result.parameters},
       {"training_tasks", result.training_tasks},
+      {"passes", result.passes},
+      {"by_seed", result.by_seed},
+      {"differences", differences},
   };
 }
 
@@ -36,7 +50,7 @@ Json ToJson(const Result& result) {
 std::string FormatJson(const Evaluation& evaluation) {
   Json json = {{"results", Json::array()}};
   for (const Result& result : evaluation.results) {
-    json["results"].push_back(ToJson(result));
+    json["results"].push_back(ToJson(result, evaluation.results));
   }
   // By default, a name that is not UTF-8 would throw.
   return json.dump(/*indent=*/2, ' ', /*ensure_ascii=*/false,

@@ -34,8 +34,9 @@ bool IsDrawable(double value) { return std::abs(value) < 1e100; }
 
 // The stretch of an axis that the frame shows.
 struct Scale {
-  explicit Scale(const Axis& axis) {
-    const auto [min, max] = std::minmax(axis.min, axis.max);
+  explicit Scale(const Axis& axis) : logarithmic(axis.logarithmic) {
+    const double min = Place(std::min(axis.min, axis.max));
+    const double max = Place(std::max(axis.min, axis.max));
     const double size = std::max(std::abs(min), std::abs(max));
     // plplot cannot divide an interval that is lost in rounding.
     const bool constant = max - min <= 1e-9 * size + 1e-100;
@@ -43,11 +44,16 @@ struct Scale {
         constant ? std::max(0.5, 1e-3 * size) : 0.04 * (max - min);
     low = min - margin;
     high = max + margin;
-    if (axis.whole_numbers && span() < 8) tick = 1;
+    if ((axis.whole_numbers || logarithmic) && span() < 8) tick = 1;
+  }
+
+  double Place(double value) const {
+    return logarithmic ? std::log10(value) : value;
   }
 
   double span() const { return high - low; }
 
+  bool logarithmic;
   double low = 0;
   double high = 0;
   // Zero lets plplot choose.
@@ -116,7 +122,9 @@ class Canvas {
     });
   }
 
-  void DrawSeries(const Curve& curve, const Style& style) {
+  void DrawSeries(Curve curve, const Style& style) {
+    for (double& x : curve.x) x = x_.Place(x);
+    for (double& y : curve.y) y = y_.Place(y);
     const auto drawable = [&curve](size_t i) {
       return IsDrawable(curve.x[i]) && IsDrawable(curve.y[i]);
     };
@@ -143,7 +151,8 @@ class Canvas {
     const Scale& scale = axis == PL_X_AXIS ? canvas.x_ : canvas.y_;
     // Ticks are sums of steps, so zero comes with a rounding error.
     if (std::abs(value) < 1e-6 * scale.span()) value = 0;
-    absl::SNPrintF(text, size, "%.10g", value);
+    absl::SNPrintF(text, size, "%.10g",
+                   scale.logarithmic ? std::pow(10, value) : value);
   }
 
   void SetPen(uint32_t color, double width, Line line = Line::kSolid) {

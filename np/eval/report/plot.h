@@ -46,6 +46,8 @@ struct Axis {
   // Empty while min > max.
   double min = 1;
   double max = 0;
+  // For positive values, and for series alone.
+  bool logarithmic = false;
 };
 
 struct Plot {

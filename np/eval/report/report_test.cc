@@ -26,7 +26,9 @@ Evaluation Example() {
                        .parameters = 1234,
                        .training_tasks = 5000,
                        .seconds = 12.5,
-                       .scores = {{10, 3}, {0, -1}, {2, 3}, {10, 3}}},
+                       .scores = {{10, 3}, {0, -1}, {2, 3}, {10, 3}},
+                       .by_seed = {2},
+                       .passes = 25},
                       {.name = "é", .method = "exact", .scores = {{2, -6}}}}};
 }
 
@@ -39,10 +41,32 @@ std::string Written(const Evaluation& evaluation, const std::string& file) {
 TEST(ReportTest, AlignsTheTable) {
   // clang-format off
   EXPECT_EQ(FormatTable(Example()),
-      "name    log-likelihood  95% interval  no context  tasks  training tasks  seconds  method\n"
-      "ar_dnp           2.000       ± 1.960      -1.000      4            5000     12.5  sampled, S = 8\n"
-      "é               -6.000             -           -      1               0      0.0  exact\n");
+      "name    log-likelihood  95% interval  no context  tasks  training tasks  passes  seconds  method\n"
+      "ar_dnp           2.000       ± 1.960      -1.000      4            5000      25     12.5  sampled, S = 8\n"
+      "é               -6.000             -           -      1               0       0      0.0  exact\n");
   // clang-format on
+}
+
+TEST(ReportTest, PairsResultsTaskByTaskAndOnlyOnTheSameTasks) {
+  const Evaluation evaluation = {
+      .results = {{.name = "a",
+                   .scores = {{1, 0}, {1, 100}},
+                   .by_seed = {51, 49},
+                   .series = "a"},
+                  {.name = "b/1", .scores = {{1, 1}, {1, 103}}, .series = "b"},
+                  {.name = "b/2", .scores = {{1, 6}, {1, 108}}, .series = "b"},
+                  {.name = "c", .scores = {{1, 1}, {1, 1}}, .task_set = 1}}};
+  const Json results =
+      Json::parse(Written(evaluation, "results.json"))["results"];
+  EXPECT_EQ(
+      results[1]["differences"],
+      Json::parse(
+          R"({"a": {"mean": 2, "ci95": 1.96}, "b/2": {"mean": -5, "ci95": 0}})"));
+  EXPECT_EQ(results[3]["differences"], Json::object());
+  for (const char* cells :
+       {"49.000 to 51.000", "2.000 ± 1.960  a ", "5.000 ± 0.000  b/1 "}) {
+    EXPECT_THAT(FormatTable(evaluation), HasSubstr(cells));
+  }
 }
 
 TEST(ReportTest, OmitsTheNoContextColumnIfEveryTaskHasContext) {
@@ -56,10 +80,12 @@ TEST(ReportTest, WritesTheJsonThatScriptsExpect) {
     "results": [
       {"name": "ar_dnp", "log_likelihood": 2, "ci95": 1.96, "tasks": 4,
        "seconds": 12.5, "by_context_size": {"0": -1, "2": 3, "10": 3},
-       "method": "sampled, S = 8", "parameters": 1234, "training_tasks": 5000},
+       "method": "sampled, S = 8", "parameters": 1234, "training_tasks": 5000,
+       "passes": 25, "by_seed": [2], "differences": {}},
       {"name": "é", "log_likelihood": -6, "ci95": null, "tasks": 1,
        "seconds": 0, "by_context_size": {"2": -6},
-       "method": "exact", "parameters": 0, "training_tasks": 0}]})"));
+       "method": "exact", "parameters": 0, "training_tasks": 0,
+       "passes": 0, "by_seed": [], "differences": {}}]})"));
 }
 
 TEST(ReportTest, DoesNotAverageAwayAScoreThatIsNotFinite) {
@@ -77,8 +103,13 @@ TEST(ReportTest, KeepsUsersTextAsText) {
   const Evaluation evaluation = {
       .title = text,
       .config = text,
-      .results = {{.name = text, .method = text, .scores = {{1, NAN}}}},
-      .chains = {{.result_name = text, .layers = {{}}}}};
+      .results = {{.name = text,
+                   .method = text,
+                   .scores = {{1, NAN}},
+                   .settings = {{text, text}}}},
+      .chains = {{.result_name = text, .layers = {{}}}},
+      .tasks = {{.result_name = text, .levels = {{}, {}}}},
+      .noise = {{.result_name = text}}};
   const std::string html = Written(evaluation, "report.html");
   EXPECT_THAT(html, Not(HasSubstr("<b>")));
   for (const std::string before : {"<h1>", "<td>", "</svg>", "<pre>", " of "}) {

@@ -15,6 +15,26 @@ struct TaskScore {
   double log_likelihood = 0;
 };
 
+// Where one sweep stands.
+struct Setting {
+  bool operator==(const Setting&) const = default;
+
+  // Such as "layers=3", or a variant's name.
+  std::string text;
+  // In a sweep over a number: its name and its value.
+  std::string axis;
+  double value = 0;
+};
+
+// Such as "ar_dnp/split/layers=3".
+inline std::string JoinName(std::string name,
+                            const std::vector<Setting>& settings) {
+  for (const Setting& setting : settings) {
+    name += (name.empty() ? "" : "/") + setting.text;
+  }
+  return name;
+}
+
 // One model under one deployment.
 struct Result {
   std::string name;
@@ -23,7 +43,17 @@ struct Result {
   int64_t parameters = 0;
   int64_t training_tasks = 0;
   double seconds = 0;
+  // Each is a mean over the seeds.
   std::vector<TaskScore> scores;
+  // The mean score of each seed's model.
+  std::vector<double> by_seed;
+  // The model's predictions for each task.
+  double passes = 0;
+  // The parts of the name.
+  std::string series;
+  std::vector<Setting> settings;
+  // Results with the same number were scored on the same tasks.
+  int64_t task_set = 0;
 };
 
 struct Curve {
@@ -39,8 +69,8 @@ struct ChainLayer {
   std::vector<double> mean;
   std::vector<double> lower;
   std::vector<double> upper;
-  // At the targets: the draw from that prediction that the later layers see.
-  std::vector<double> sample;
+  // The draw from that prediction that the later layers see.
+  Curve sample;
 };
 
 // One denoising chain on one test task with a single input and output.
@@ -53,12 +83,30 @@ struct ChainPicture {
   std::vector<ChainLayer> layers;
 };
 
+// A task with its noisy levels.
+struct TaskPicture {
+  std::string result_name;
+  Curve function;
+  Curve context;
+  // From the targets themselves on.
+  std::vector<Curve> levels;
+};
+
+// Each level is the clean one times its gain, plus noise of its variance.
+struct NoiseCurve {
+  std::string result_name;
+  std::vector<double> gains;
+  std::vector<double> variances;
+};
+
 struct Evaluation {
   std::string title;
   // The resolved config, as a text proto.
   std::string config;
   std::vector<Result> results;
   std::vector<ChainPicture> chains;
+  std::vector<TaskPicture> tasks;
+  std::vector<NoiseCurve> noise;
 };
 
 }  // namespace np

@@ -45,4 +45,17 @@ Summary Summarize(const Result& result) {
   return summary;
 }
 
+std::optional<Summary> SummarizeDifference(const Result& result,
+                                           const Result& other) {
+  if (&result == &other || result.task_set != other.task_set ||
+      result.scores.size() != other.scores.size()) {
+    return std::nullopt;
+  }
+  Result difference = {.scores = result.scores};
+  for (size_t i = 0; i < other.scores.size(); ++i) {
+    difference.scores[i].log_likelihood -= other.scores[i].log_likelihood;
+  }
+  return Summarize(difference);
+}
+
 }  // namespace np

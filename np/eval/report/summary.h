@@ -25,6 +25,11 @@ struct Summary {
 
 Summary Summarize(const Result& result);
 
+// Of one result's scores less another's, task by task, which gives a paired
+// interval. Nothing, unless they are two results on the same tasks.
+std::optional<Summary> SummarizeDifference(const Result& result,
+                                           const Result& other);
+
 }  // namespace np
 
 #endif  // NP_EVAL_REPORT_SUMMARY_H_

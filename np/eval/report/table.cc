@@ -18,11 +18,30 @@ namespace {
 
 constexpr char kMissing[] = "-";
 
-std::string FormatScore(double score) {
-  if (std::isnan(score)) return "nan";  // Never "-nan".
-  // A diverged model must not stretch the table.
-  return std::abs(score) < 1e6 ? absl::StrFormat("%.3f", score)
-                               : absl::StrFormat("%.3e", score);
+std::string FormatInterval(const Summary& summary) {
+  return summary.ci95 && std::isfinite(*summary.ci95)
+             ? "± " + FormatScore(*summary.ci95)
+             : kMissing;
+}
+
+std::string FormatSeeds(const std::vector<double>& scores) {
+  if (scores.size() < 2) return kMissing;
+  const auto [lowest, highest] = std::ranges::minmax(scores);
+  return absl::StrCat(FormatScore(lowest), " to ", FormatScore(highest));
+}
+
+// The first result of the same series on the same tasks, or for that one, the
+// first of any series.
+const Result& BaselineOf(const Result& result,
+                         const std::vector<Result>& results) {
+  const Result& first =
+      *std::ranges::find_if(results, [&](const Result& other) {
+        return other.task_set == result.task_set &&
+               other.series == result.series;
+      });
+  return &first != &result
+             ? first
+             : *std::ranges::find(results, result.task_set, &Result::task_set);
 }
 
 // Counts UTF-8 characters, not bytes.
@@ -31,6 +50,13 @@ size_t Width(std::string_view text) {
 }
 
 }  // namespace
+
+std::string FormatScore(double score) {
+  if (std::isnan(score)) return "nan";  // Never "-nan".
+  // A diverged model must not stretch the table.
+  return std::abs(score) < 1e6 ? absl::StrFormat("%.3f", score)
+                               : absl::StrFormat("%.3e", score);
+}
 
 std::vector<TableColumn> Tabulate(const std::vector<Result>& results) {
   TableColumn name = {false, {"name"}};
@@ -41,16 +67,25 @@ std::vector<TableColumn> Tabulate(const std::vector<Result>& results) {
   TableColumn training = {true, {"training tasks"}};
   TableColumn seconds = {true, {"seconds"}};
   TableColumn method = {false, {"method"}};
-  bool any_without_context = false;
+  TableColumn seeds = {true, {"over seeds"}};
+  TableColumn difference = {true, {"paired difference"}};
+  TableColumn against = {false, {"from"}};
+  TableColumn passes = {true, {"passes"}};
   for (const Result& result : results) {
     const Summary summary = Summarize(result);
     const auto& by_size = summary.log_likelihood_by_context_size;
-    any_without_context |= by_size.contains(0);
+    const Result& baseline = BaselineOf(result, results);
+    const auto paired = SummarizeDifference(result, baseline);
+    difference.cells.push_back(
+        paired ? absl::StrCat(FormatScore(paired->log_likelihood),
+                              paired->ci95 ? " " + FormatInterval(*paired) : "")
+               : kMissing);
+    against.cells.push_back(paired ? baseline.name : kMissing);
+    seeds.cells.push_back(FormatSeeds(result.by_seed));
+    passes.cells.push_back(absl::StrFormat("%.0f", result.passes));
     name.cells.push_back(result.name);
     score.cells.push_back(FormatScore(summary.log_likelihood));
-    interval.cells.push_back(summary.ci95 && std::isfinite(*summary.ci95)
-                                 ? "± " + FormatScore(*summary.ci95)
-                                 : kMissing);
+    interval.cells.push_back(FormatInterval(summary));
     no_context.cells.push_back(by_size.contains(0) ? FormatScore(by_size.at(0))
                                                    : kMissing);
     tasks.cells.push_back(absl::StrCat(summary.tasks));
@@ -59,8 +94,12 @@ std::vector<TableColumn> Tabulate(const std::vector<Result>& results) {
     method.cells.push_back(result.method);
   }
   std::vector<TableColumn> columns = {name, score, interval};
-  if (any_without_context) columns.push_back(no_context);
-  columns.insert(columns.end(), {tasks, training, seconds, method});
+  for (const TableColumn& column : {seeds, no_context, difference, against}) {
+    if (std::ranges::count(column.cells, kMissing) < std::ssize(results)) {
+      columns.push_back(column);
+    }
+  }
+  columns.insert(columns.end(), {tasks, training, passes, seconds, method});
   return columns;
 }
 

@@ -17,6 +17,9 @@ struct TableColumn {
   std::vector<std::string> cells;
 };
 
+std::string FormatScore(double score);
+
+// Leaves out the columns that have nothing to show.
 std::vector<TableColumn> Tabulate(const std::vector<Result>& results);
 
 // Lines of text, padded with spaces.

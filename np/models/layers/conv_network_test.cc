@@ -136,6 +136,21 @@ TEST_P(InstructionSetTest, FeaturesAndGradientsMatchPlainLibtorch) {
   }
 }
 
+// The derivative by the length scale, r^2 w, has a longer tail than w itself.
+TEST(ConvNetwork, TheDecodersCutLeavesItsGradientWhole) {
+  const Subject subject = Small("levels: 2 points_per_unit: 8", 2);
+  const Task task = RandomBatch(subject.shape(), {5}, 40);
+  subject.network()
+      .Features(task.context, task.targets.inputs)
+      .square()
+      .sum()
+      .backward();
+  subject.Plain(task.context, task.targets.inputs).square().sum().backward();
+  EXPECT_LT(Discrepancy(subject.network().weights().decoder_log_scale.grad(),
+                        subject.twin().decoder_log_scale.grad()),
+            3e-6);
+}
+
 // bfloat16 keeps 8 bits. The weights are made positive so that no rounding
 // flips a ReLU, which would move a gradient by far more.
 TEST_P(InstructionSetTest, Bfloat16StaysNearPlainLibtorch) {

@@ -9,8 +9,9 @@
 namespace np {
 namespace {
 
-// In length scales. A weight there is 8e-7, a few roundings of float32.
-constexpr double kRadius = 5.3;
+// In length scales. A weight there is 9e-8, and in a plane 1.5e-6 of the length
+// scale's gradient lies beyond.
+constexpr double kRadius = 5.7;
 
 // The size of a tile: cells of the last layer, and cells summed over targets.
 constexpr int64_t kMaxCells = 1 << 13;

@@ -1,0 +1,5 @@
+#!/usr/bin/env bash
+# Usage: check_test.sh CONFIG. Holds its scores to those that it expects.
+set -euo pipefail
+
+exec tools/eval --config="$1" --check --output_dir="$TEST_TMPDIR"
