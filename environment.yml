@@ -10,6 +10,7 @@ dependencies:
   - indicators=2.3
   - libabseil=20260526
   - libarrow=25
+  - libboost-headers=1.90
   - libhwy=1.4
   - libprotobuf=7.35
   - libtorch=2.14.1=cpu*

@@ -41,6 +41,7 @@ def np_plugin(name, conformance, srcs = [], deps = [], proto_deps = [], **kwargs
         srcs = [name + ".cc"] + srcs,
         deps = [name + "_proto"] + deps,
         alwayslink = True,
+        tags = ["np_plugin"],
         **kwargs
     )
     _write_configs(name = name + "_cases", configs = conformance)
@@ -50,4 +51,16 @@ def np_plugin(name, conformance, srcs = [], deps = [], proto_deps = [], **kwargs
         args = ["$(rootpaths %s_cases)" % name],
         data = [name + "_cases"],
         deps = [name, Label("//np/testing:conformance_main")],
+    )
+
+def np_plugins(name = "plugins"):
+    """Gathers every plugin that the BUILD file has declared so far.
+
+    Args:
+      name: the library that links them all.
+    """
+    native.cc_library(
+        name = name,
+        visibility = [Label("//np:__pkg__")],
+        deps = [rule["name"] for rule in native.existing_rules().values() if "np_plugin" in rule.get("tags", [])],
     )

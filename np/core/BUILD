@@ -12,6 +12,17 @@ np_proto(
     src = "plugins.proto",
 )
 
+np_proto(
+    name = "kernel_proto",
+    src = "kernel.proto",
+    deps = [":options_proto"],
+)
+
+cc_library(
+    name = "proto_sources",
+    hdrs = ["proto_sources.h"],
+)
+
 cc_library(
     name = "file",
     srcs = ["file.cc"],
@@ -58,6 +69,7 @@ cc_library(
 cc_library(
     name = "core",
     srcs = [
+        "covariance.cc",
         "deviance.cc",
         "device.cc",
         "gaussian.cc",
@@ -75,12 +87,16 @@ cc_library(
         "deviance.h",
         "device.h",
         "distribution.h",
+        "encoder.h",
         "gaussian.h",
         "head.h",
+        "latent.h",
         "logging.h",
+        "mixtures.h",
         "model.h",
         "model_file.h",
         "objective.h",
+        "open_state.h",
         "parallel.h",
         "parameters.h",
         "random_tensor.h",
@@ -91,6 +107,7 @@ cc_library(
     deps = [
         ":data_set",
         ":file",
+        ":kernel_proto",
         "//third_party:json",
         "//third_party:torch",
     ],

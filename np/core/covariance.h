@@ -5,17 +5,19 @@
 
 #include <ATen/core/Tensor.h>
 
+#include <span>
+
+#include "np/core/kernel.pb.h"
+
 namespace np {
 
-// exp(-r^2 / (2 length_scale^2)) between inputs [..., N, D] and [..., M, D].
-inline at::Tensor EqCovariance(const at::Tensor& rows,
-                               const at::Tensor& columns, double length_scale) {
-  const at::Tensor squares =
-      rows.unsqueeze(-2).sub(columns.unsqueeze(-3)).square_();
-  return (squares.size(-1) == 1 ? squares.squeeze(-1) : squares.sum(-1))
-      .mul_(-0.5 / (length_scale * length_scale))
-      .exp_();
-}
+// Between inputs [..., N, D] and [..., M, D].
+at::Tensor Covariance(const Kernel& kernel, const at::Tensor& rows,
+                      const at::Tensor& columns);
+
+// H H', between outputs that mix independent processes by the square matrix H,
+// which is given row by row.
+at::Tensor MixedCovariance(std::span<const double> mixing, int outputs);
 
 }  // namespace np
 

@@ -18,6 +18,7 @@ struct Shape {
   int side_channels = 0;
 
   int channels() const { return outputs + side_channels; }
+  bool operator==(const Shape&) const = default;
 };
 
 struct PointList {
@@ -25,7 +26,7 @@ struct PointList {
 
   std::vector<double> x;  // [points, input_dims]
   std::vector<int64_t> channel;
-  std::vector<double> y;
+  std::vector<double> y;  // NaN where a value is missing.
 };
 
 // One task, before batching.

@@ -35,7 +35,9 @@ class Deployment {
 
   // The key of the objective that prepares a model for it, unless the config
   // names another. Empty leaves the choice to the model.
-  virtual std::string_view default_objective() const { return ""; }
+  virtual std::string_view DefaultObjective(const Model& /*model*/) const {
+    return "";
+  }
 
   // The joint log-density of each task's targets, [B].
   virtual at::Tensor LogLikelihood(const Model& model, const Task& task,

@@ -28,6 +28,8 @@ class Distribution {
 
   // The marginals, each [B, N].
   virtual at::Tensor MarginalLogDensity(const at::Tensor& y) const = 0;
+  // The probability of y or less.
+  virtual at::Tensor Cdf(const at::Tensor& y) const = 0;
   virtual at::Tensor Mean() const = 0;
   virtual at::Tensor Variance() const = 0;
   virtual at::Tensor Quantile(double probability) const = 0;

@@ -33,6 +33,16 @@ at::Tensor NormalLogDensity(const at::Tensor& residual,
       .mul(-0.5);
 }
 
+// Unlike libtorch's ndtr, this keeps its digits in the lower tail.
+at::Tensor NormalCdf(const at::Tensor& z) {
+  return z.div(-std::numbers::sqrt2).erfc().div(2);
+}
+
+double NormalQuantile(double probability) {
+  return at::special_ndtri(at::scalar_tensor(probability, at::kDouble))
+      .item<double>();
+}
+
 Gaussian::Gaussian(const at::Tensor& mean, const at::Tensor& mask)
     : mean_(mean.to(at::kDouble)),
       mask_(To(mean.device(), mask)),
@@ -46,14 +56,16 @@ at::Tensor Gaussian::MarginalLogDensity(const at::Tensor& y) const {
   return NormalLogDensity(y.sub(Mean()), Variance());
 }
 
+at::Tensor Gaussian::Cdf(const at::Tensor& y) const {
+  return NormalCdf(y.sub(Mean()).div(Variance().sqrt()));
+}
+
 at::Tensor Gaussian::Mean() const { return To(home_, mean_); }
 
 at::Tensor Gaussian::Variance() const { return To(home_, Diagonal()); }
 
 at::Tensor Gaussian::Quantile(double probability) const {
-  const at::Tensor z =
-      at::special_ndtri(at::scalar_tensor(probability, at::kDouble));
-  return Mean().addcmul(Variance().sqrt(), z);
+  return Mean().add(Variance().sqrt(), NormalQuantile(probability));
 }
 
 at::Tensor Gaussian::Noise(Streams streams, int64_t count) const {

@@ -15,10 +15,15 @@ namespace np {
 at::Tensor NormalLogDensity(const at::Tensor& residual,
                             const at::Tensor& variance);
 
+// The standard normal distribution function, and its inverse.
+at::Tensor NormalCdf(const at::Tensor& z);
+double NormalQuantile(double probability);
+
 class Gaussian : public Distribution {
  public:
   at::Tensor Sample(Streams streams) const final;
   at::Tensor MarginalLogDensity(const at::Tensor& y) const final;
+  at::Tensor Cdf(const at::Tensor& y) const final;
   at::Tensor Mean() const final;
   at::Tensor Variance() const final;
   at::Tensor Quantile(double probability) const final;

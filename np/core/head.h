@@ -27,12 +27,15 @@ class Head {
       const at::Tensor& features, const Inputs& targets) const = 0;
 
   virtual NamedTensors Parameters() const { return {}; }
+
+  // As in a model's capabilities.
+  virtual bool real_line() const { return true; }
 };
 
 struct HeadSetup {
   int input_dims = 1;
   // The finest distance between inputs that the network resolves.
-  double resolution = 1;
+  double resolution = 1.0 / 64;
   Random random;
 };
 

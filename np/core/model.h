@@ -10,6 +10,8 @@
 
 #include "np/core/denoiser.h"
 #include "np/core/distribution.h"
+#include "np/core/latent.h"
+#include "np/core/open_state.h"
 #include "np/core/parameters.h"
 #include "np/core/plugins.pb.h"
 #include "np/core/random.h"
@@ -18,20 +20,7 @@
 
 namespace np {
 
-// A model's open state for one batch. It must not outlive the model, nor a
-// change of the model's parameters.
-class Conditioner {
- public:
-  virtual ~Conditioner() = default;
-
-  // Adds to each task's context.
-  virtual void Observe(const Points& points) = 0;
-
-  virtual std::unique_ptr<Distribution> Predict(const Inputs& targets) = 0;
-
-  // A batch of independent copies of the given tasks, which may repeat.
-  virtual std::unique_ptr<Conditioner> Select(const at::Tensor& indices) = 0;
-};
+using Conditioner = OpenState<std::unique_ptr<Distribution>>;
 
 // What a model promises. The conformance suite holds it to each promise.
 struct Capabilities {
@@ -40,6 +29,8 @@ struct Capabilities {
   bool consistent = true;
   // Predict() works: the predictive density has a closed form.
   bool exact_density = true;
+  // Every real value has a density, and none a probability of its own.
+  bool real_line = true;
   bool trainable = true;
   int max_input_dims = std::numeric_limits<int>::max();
 };
@@ -68,6 +59,9 @@ class Model {
 
   // The model's levels of noise, if it has them.
   virtual const Denoiser* denoiser() const { return nullptr; }
+
+  // The model's latent variable, if it has one.
+  virtual const Latent* latent() const { return nullptr; }
 };
 
 // Factories get the shape of the data and the stream for initial weights.

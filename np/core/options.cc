@@ -151,7 +151,7 @@ void Resolve(Message& message) {
   const Descriptor& type = *message.GetDescriptor();
   for (int i = 0; i < type.field_count(); ++i) {
     const FieldDescriptor* field = type.field(i);
-    if (field->is_repeated() ||
+    if (field->is_repeated() || field->options().GetExtension(partial) ||
         message.GetReflection()->HasField(message, field)) {
       continue;
     }
@@ -165,7 +165,9 @@ void Resolve(Message& message) {
     }
   }
   for (const FieldDescriptor* field : PresentFields(message)) {
-    if (!field->message_type()) continue;
+    if (!field->message_type() || field->options().GetExtension(partial)) {
+      continue;
+    }
     for (const int index : Indices(message, field)) {
       Resolve(MutableChild(message, {field, index}));
     }
@@ -174,6 +176,8 @@ void Resolve(Message& message) {
 
 void StripDefaults(Message& message) {
   for (const FieldDescriptor* field : PresentFields(message)) {
+    // In a change, a default value may replace another.
+    if (field->options().GetExtension(partial)) continue;
     for (const int index : Indices(message, field)) {
       if (field->message_type()) {
         StripDefaults(MutableChild(message, {field, index}));

@@ -3,9 +3,11 @@
 
 #include <ATen/core/Tensor.h>
 
+#include <initializer_list>
 #include <map>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace np {
 
@@ -20,6 +22,14 @@ inline NamedTensors WithPrefix(std::string_view prefix,
     renamed[std::string(prefix) + name] = tensor;
   }
   return renamed;
+}
+
+// The parameters of several parts, each under its prefix.
+inline NamedTensors Named(
+    std::initializer_list<std::pair<std::string_view, NamedTensors>> parts) {
+  NamedTensors all;
+  for (const auto& [prefix, part] : parts) all.merge(WithPrefix(prefix, part));
+  return all;
 }
 
 }  // namespace np

@@ -14,6 +14,11 @@ inline absl::Status RequireExactDensity(const Model& model) {
       "it needs a model whose density has a closed form");
 }
 
+inline absl::Status RequireLatent(const Model& model) {
+  if (model.latent() != nullptr) return absl::OkStatus();
+  return absl::InvalidArgumentError("it needs a model with a latent variable");
+}
+
 inline absl::Status RequireDenoiser(const Model& model) {
   if (model.denoiser() != nullptr) return absl::OkStatus();
   return absl::InvalidArgumentError("it needs a model with levels of noise");

@@ -5,6 +5,7 @@
 #include <ATen/ops/zeros.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace np {
 namespace {
@@ -26,9 +27,13 @@ Points Pad(std::span<const TaskData> tasks, PointList TaskData::* part,
                 list.channel.size(), " channels");
     std::ranges::copy(
         list.x, points.inputs.x.data_ptr<double>() + b * size * input_dims);
-    std::ranges::copy(list.channel,
-                      points.inputs.channel.data_ptr<int64_t>() + b * size);
-    std::ranges::copy(list.y, points.y.data_ptr<double>() + b * size);
+    int64_t* channel = points.inputs.channel.data_ptr<int64_t>() + b * size;
+    double* y = points.y.data_ptr<double>() + b * size;
+    for (int64_t n = 0; n < list.size(); ++n) {
+      if (std::isnan(list.y[n])) continue;
+      channel[n] = list.channel[n];
+      y[n] = list.y[n];
+    }
   }
   return points;
 }

@@ -58,6 +58,7 @@ struct Task {
 // The points of both, task by task.
 Points Join(const Points& first, const Points& second);
 
+// Points whose value is missing become padding.
 Task Batch(std::span<const TaskData> tasks, int input_dims);
 
 // The elements of a float64 tensor, in order.

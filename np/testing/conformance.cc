@@ -49,14 +49,16 @@ std::vector<Check> DataChecks(const DataConfig& config) {
 // For a random function of a batch, whose result starts with an axis of tasks
 // and may end with one of targets.
 std::vector<Check> FunctionChecks(
+    const std::shared_ptr<Model>& model,
     const std::function<at::Tensor(const Task&, Streams)>& function) {
-  const Task task = RandomBatch({}, {5, 9, 0}, kTargets);
+  const Task task = InSupport(*model, RandomBatch({}, {5, 9, 0}, kTargets));
   const auto run = [function](const Task& batch) {
     return function(batch, MakeStreams(batch.targets.inputs.tasks()));
   };
-  const auto small_contexts = [run] {
+  const auto small_contexts = [run, model] {
     for (const int64_t size : {0, 1}) {
-      ExpectFinite(run(RandomBatch({}, {size}, kTargets)), "the result");
+      ExpectFinite(run(InSupport(*model, RandomBatch({}, {size}, kTargets))),
+                   "the result");
     }
   };
   const auto padding = [run, task] {
@@ -111,17 +113,20 @@ std::vector<Check> ChecksFor(const ConformanceCase& plugins,
   if (plugins.has_objective()) {
     const std::shared_ptr<Objective> objective =
         ObjectiveRegistry::Create(plugins.objective()).value();
-    add("Objective", FunctionChecks([=](const Task& task, Streams streams) {
+    add("Objective",
+        FunctionChecks(model, [=](const Task& task, Streams streams) {
           return objective->Value(*model, task, streams);
         }));
   }
   if (plugins.has_deployment()) {
     const std::shared_ptr<Deployment> deployment =
         DeploymentRegistry::Create(plugins.deployment()).value();
-    add("Likelihood", FunctionChecks([=](const Task& task, Streams streams) {
+    add("Likelihood",
+        FunctionChecks(model, [=](const Task& task, Streams streams) {
           return deployment->LogLikelihood(*model, task, streams);
         }));
-    add("Samples", FunctionChecks([=](const Task& task, Streams streams) {
+    add("Samples",
+        FunctionChecks(model, [=](const Task& task, Streams streams) {
           return deployment->Sample(*model, task.context, task.targets.inputs,
                                     3, streams);
         }));

@@ -31,6 +31,16 @@ inline Points WithPadding(const Points& points) {
                        some.y.add(3)});
 }
 
+// Gives the targets values that the model allows.
+inline Task InSupport(const Model& model, Task task) {
+  if (model.capabilities().real_line) return task;
+  const c10::NoGradGuard no_gradients;
+  task.targets.y = model.Predict(task.context, task.targets.inputs)
+                       ->Sample(MakeStreams(task.targets.inputs.tasks()))
+                       .squeeze(1);
+  return task;
+}
+
 inline Task FirstTask(const Task& task) {
   const at::Tensor first = task.targets.inputs.channel.new_zeros({1});
   return {task.context.Select(first), task.targets.Select(first)};

@@ -77,14 +77,15 @@ class ModelSuite {
         shape_(shape),
         device_(device),
         model_(Create(0)),
-        task_(RandomBatch(shape, {9, 12, 4}, kTargets)) {}
+        task_(InSupport(*model_, RandomBatch(shape, {9, 12, 4}, kTargets))) {}
 
   const Model& model() const { return *model_; }
 
   void SmallContexts() const {
     for (const int64_t size : {0, 1}) {
       const Outcome outcome =
-          Run(*model_, RandomBatch(shape_, {size, size}, kTargets));
+          Run(*model_,
+              InSupport(*model_, RandomBatch(shape_, {size, size}, kTargets)));
       ExpectFinite(outcome.marginals, "a mean or variance");
       ExpectFinite(outcome.density, "the log-density");
       TORCH_CHECK(
