@@ -1,0 +1,36 @@
+#ifndef NP_MODELS_HEADS_MIXED_NORMALS_H_
+#define NP_MODELS_HEADS_MIXED_NORMALS_H_
+
+#include "np/core/mixtures.h"
+#include "np/models/heads/independent.h"
+
+namespace np {
+
+// An independent mixture of Gaussians at each target.
+class MixedNormals : public Independent {
+ public:
+  // Each is [B, N, components].
+  MixedNormals(const at::Tensor& logits, at::Tensor means, at::Tensor variances,
+               const Inputs& targets);
+
+  Components components() const {
+    return {log_weights_.exp(), means_, variances_};
+  }
+
+  at::Tensor Sample(Streams streams) const override;
+  at::Tensor Cdf(const at::Tensor& y) const override;
+  at::Tensor Mean() const override { return components().Mean(); }
+  at::Tensor Variance() const override { return components().Variance(); }
+  at::Tensor Quantile(double probability) const override;
+
+ private:
+  at::Tensor PointLogDensity(const at::Tensor& y) const override;
+
+  at::Tensor log_weights_;
+  at::Tensor means_;
+  at::Tensor variances_;
+};
+
+}  // namespace np
+
+#endif  // NP_MODELS_HEADS_MIXED_NORMALS_H_
