@@ -1,4 +1,4 @@
-load("//np:plugin.bzl", "np_plugin")
+load("//np:plugin.bzl", "np_plugin", "np_plugins")
 
 CONV_GNP = "[np.conv_gnp] { rank: 4 waves: 2 network { points_per_unit: 8 levels: 3 channels: 8 } }"
 
@@ -7,6 +7,20 @@ cc_library(
     srcs = ["noising.cc"],
     hdrs = ["noising.h"],
     deps = ["//np/core"],
+)
+
+cc_library(
+    name = "composed",
+    srcs = ["composed.cc"],
+    hdrs = ["composed.h"],
+    deps = ["//np/models/heads:diagonal"],
+)
+
+cc_library(
+    name = "latent_model",
+    srcs = ["latent_model.cc"],
+    hdrs = ["latent_model.h"],
+    deps = [":composed"],
 )
 
 np_plugin(
@@ -20,6 +34,16 @@ np_plugin(
         "model { [np.ar_dnp] { layers: 2 base { [np.exact_gp] { noise_variance: 0.1 } } } }",
         "model { [np.ar_dnp] { layers: 3 split: true relative_beta: [1, 3] base { %s } } } objective { [np.level_likelihood] {} }" % CONV_GNP,
         "model { [np.ar_dnp] { layers: 1 base { %s } } } deployment { [np.denoising] {} }" % CONV_GNP,
+    ] + [
+        "model { [np.ar_dnp] { layers: 2 base { %s } } } objective { [np.level_likelihood] {} } deployment { [np.denoising] { model_chains: 2 noising_chains: 2 } }" % base
+        for base in [
+            "[np.cnp] { encoder { [np.deep_set] { width: 16 } } head { [np.gaussian_mixture] {} } }",
+            "[np.cnp] { encoder { [np.attention] { width: 16 } } head { [np.kvv] { embedding: 2 } } }",
+            "[np.cnp] { encoder { [np.transformer] { width: 16 layers: 1 } } }",
+            "[np.conv_lnp] { samples: 2 latent_channels: 2 network { points_per_unit: 8 levels: 2 channels: 8 } }",
+            "[np.full_conv_gnp] { network { points_per_unit: 8 levels: 2 channels: 12 domain { lower: -3 upper: 3 } } }",
+            "[np.trivial] {}",
+        ]
     ],
     deps = [":noising"],
 )
@@ -32,10 +56,65 @@ np_plugin(
     ],
     proto_deps = ["//np/models/layers:conv_network_proto"],
     deps = [
-        "//np/models/heads:diagonal",
+        ":composed",
+        "//np/models/encoders:convolution",
         "//np/models/heads:low_rank",
+    ],
+)
+
+np_plugin(
+    name = "cnp",
+    conformance = ["model { [np.cnp] { encoder { [np.deep_set] { width: 16 } } head { [np.low_rank] { rank: 4 } } } }"],
+    deps = [
+        ":composed",
+        "//np/models/encoders:deep_set",
+    ],
+)
+
+np_plugin(
+    name = "conv_lnp",
+    conformance = [
+        "model { [np.conv_lnp] { samples: 3 latent_channels: 3 network { points_per_unit: 8 levels: 2 channels: 8 } } } deployment { [np.autoregressive] {} }",
+    ],
+    proto_deps = ["//np/models/layers:conv_network_proto"],
+    deps = [
+        ":latent_model",
         "//np/models/layers:conv_network",
     ],
+)
+
+np_plugin(
+    name = "full_conv_gnp",
+    conformance = [
+        "model { [np.full_conv_gnp] { network { points_per_unit: 8 levels: 3 channels: 12 domain { lower: -3 upper: 3 } } } } deployment { [np.autoregressive] {} }",
+    ],
+    proto_deps = ["//np/models/layers:conv_network_proto"],
+    deps = [
+        "//np/models/heads:variance",
+        "//np/models/layers:conv_network",
+    ],
+)
+
+np_plugin(
+    name = "lnp",
+    conformance = [
+        "model { [np.lnp] { samples: 4 width: 16 encoder { [np.attention] { width: 16 } } latent_encoder { [np.deep_set] { width: 16 } } } } " + use
+        for use in [
+            "objective { [np.elbo] {} } deployment { [np.autoregressive] {} }",
+            "objective { [np.latent_likelihood] {} } deployment { [np.latent_sampling] { samples: 9 } }",
+        ]
+    ],
+    deps = [
+        ":latent_model",
+        "//np/models/encoders:deep_set",
+        "//np/models/layers:perceptron",
+    ],
+)
+
+np_plugin(
+    name = "trivial",
+    conformance = ["model { [np.trivial] {} } deployment { [np.autoregressive] {} }"],
+    deps = ["//np/models/heads:variance"],
 )
 
 np_plugin(
@@ -44,17 +123,8 @@ np_plugin(
         "model { [np.exact_gp] { noise_variance: 0.05 } }",
         "model { [np.exact_gp] { noise_variance: 0.05 diagonal: true max_level_variance: 0.1 } }",
     ],
+    proto_deps = ["//np/core:kernel_proto"],
     deps = [":noising"],
-)
-
-cc_library(
-    name = "plugins",
-    visibility = ["//np:__pkg__"],
-    deps = [
-        ":ar_dnp",
-        ":conv_np",
-        ":exact_gp",
-    ],
 )
 
 cc_test(
@@ -62,6 +132,7 @@ cc_test(
     size = "small",
     srcs = [
         "ar_dnp_test.cc",
+        "family_test.cc",
         "models_test.cc",
     ],
     data = glob(["testdata/*"]),
@@ -70,3 +141,5 @@ cc_test(
         "//third_party:gtest_main",
     ],
 )
+
+np_plugins()

@@ -180,9 +180,11 @@ ModelRegistry::Created CreateArDnp(const ArDnp& options, const Shape& shape,
     ABSL_ASSIGN_OR_RETURN(
         bases[i], ModelRegistry::Create(options.base(), base_shape,
                                         split ? random.Fork(i) : random));
-    if (!bases[i]->capabilities().exact_density) {
+    if (const Capabilities can = bases[i]->capabilities();
+        !can.exact_density || !can.real_line) {
       return absl::InvalidArgumentError(
-          "an AR DNP needs a base model whose density has a closed form");
+          "an AR DNP needs a base model whose density has a closed form, on "
+          "the whole real line");
     }
   }
   return std::make_unique<ArDnpModel>(options, shape, std::move(noising),

@@ -37,6 +37,12 @@ class ByTask : public Distribution {
     });
   }
 
+  at::Tensor Cdf(const at::Tensor& y) const override {
+    return Gather([&](const Part& part) {
+      return part.distribution->Cdf(y.index_select(0, part.tasks));
+    });
+  }
+
   at::Tensor Mean() const override {
     return Gather([](const Part& part) { return part.distribution->Mean(); });
   }

@@ -98,10 +98,10 @@ TEST(Models, HaveTheReferencesParameterCounts) {
 TEST(ExactGp, MatchesTheClosedFormForOnePoint) {
   const TaskData data = {{{0}, {0}, {2}}, {{0.5}, {0}, {0}}};
   const Task task = Batch({&data, 1}, 1);
-  const auto prediction =
-      MakeModel(
-          "[np.exact_gp] { length_scale: 0.5 variance: 3 noise_variance: 1 }")
-          ->Predict(task.context, task.targets.inputs);
+  const auto prediction = MakeModel(
+                              "[np.exact_gp] { kernel { length_scale: 0.5 } "
+                              "variance: 3 noise_variance: 1 }")
+                              ->Predict(task.context, task.targets.inputs);
   const double k = 3 * std::exp(-0.5);
   EXPECT_NEAR(prediction->Mean().item<double>(), k / 4 * 2, 1e-12);
   EXPECT_NEAR(prediction->Variance().item<double>(), 4 - k * k / 4, 1e-12);

@@ -59,6 +59,7 @@ cc_library(
     name = "conv_network",
     srcs = [
         "conv_network.cc",
+        "grid_function.cc",
         "network_function.cc",
         "network_weights.cc",
         "plain_network.cc",
@@ -67,6 +68,7 @@ cc_library(
     ],
     hdrs = [
         "conv_network.h",
+        "grid_function.h",
         "network_function.h",
         "network_weights.h",
         "plain_network.h",
@@ -75,7 +77,23 @@ cc_library(
     ],
     deps = [
         ":pass",
-        "//np/core",
+        ":version_cache",
+    ],
+)
+
+cc_library(
+    name = "version_cache",
+    hdrs = ["version_cache.h"],
+    deps = ["//np/core"],
+)
+
+cc_library(
+    name = "perceptron",
+    srcs = ["perceptron.cc"],
+    hdrs = ["perceptron.h"],
+    deps = [
+        ":pass",
+        ":version_cache",
     ],
 )
 
@@ -85,9 +103,11 @@ cc_test(
     srcs = [
         "allocation_test.cc",
         "conv_network_test.cc",
+        "perceptron_test.cc",
     ],
     deps = [
         ":conv_network",
+        ":perceptron",
         "//np/testing",
         "//third_party:gtest_main",
     ],

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "np/models/layers/encoder.h"
+#include "np/models/layers/grid_function.h"
 #include "np/models/layers/network_function.h"
 #include "np/models/layers/pass.h"
 #include "np/models/layers/plain_network.h"
@@ -54,7 +55,7 @@ void NetworkState::Observe(const Points& points) {
   });
 }
 
-at::Tensor NetworkState::Features(const Inputs& targets) {
+at::Tensor NetworkState::Predict(const Inputs& targets) {
   const CheckedPoints checked(*network_->architecture, targets);
   CheckTasks(std::ssize(tasks_), checked);
   at::Tensor features = ZeroFeatures(*network_->architecture, checked);
@@ -66,8 +67,8 @@ at::Tensor NetworkState::Features(const Inputs& targets) {
   return features;
 }
 
-NetworkState NetworkState::Select(const at::Tensor& indices) {
-  NetworkState selected(network_, 0);
+std::unique_ptr<EncoderState> NetworkState::Select(const at::Tensor& indices) {
+  auto selected = std::make_unique<NetworkState>(network_, 0);
   const auto index = indices.accessor<int64_t, 1>();
   Pass pass;
   pass.Begin(*network_);
@@ -76,7 +77,7 @@ NetworkState NetworkState::Select(const at::Tensor& indices) {
   }
   pass.Forward();
   for (int64_t i = 0; i < index.size(0); ++i) {
-    selected.tasks_.push_back(tasks_[index[i]].Fork());
+    selected->tasks_.push_back(tasks_[index[i]].Fork());
   }
   return selected;
 }
@@ -86,8 +87,8 @@ ConvNetwork::ConvNetwork(Architecture architecture, Random random)
       weights_(NetworkWeights::Initial(architecture_, random)),
       parameters_(weights_.Named()) {}
 
-at::Tensor ConvNetwork::Features(const Points& context,
-                                 const Inputs& targets) const {
+at::Tensor ConvNetwork::Predict(const Points& context,
+                                const Inputs& targets) const {
   const CheckedPoints checked_context(architecture_, context);
   const CheckedPoints checked_targets(architecture_, targets);
   CheckTasks(checked_context.tasks(), checked_targets);
@@ -112,18 +113,29 @@ at::Tensor ConvNetwork::Features(const Points& context,
   return features;
 }
 
-std::shared_ptr<const PackedNetwork> ConvNetwork::Packed() const {
-  // libtorch counts the changes to each tensor.
-  int64_t version = 0;
-  for (const auto& [name, tensor] : parameters_) version += tensor._version();
-  const std::scoped_lock lock(mutex_);
-  if (version != packed_version_) {
-    const c10::NoGradGuard no_gradients;
-    packed_ = std::make_shared<PackedNetwork>();
-    packed_->Pack(architecture_, ArraysOf(Fold(architecture_, weights_)));
-    packed_version_ = version;
+std::unique_ptr<EncoderState> ConvNetwork::Condition(
+    const Points& context) const {
+  if (!tuned()) return Encoder::Condition(context);
+  auto state = std::make_unique<NetworkState>(Packed(), context.inputs.tasks());
+  state->Observe(context);
+  return state;
+}
+
+Patch ConvNetwork::UNet(const Patch& input,
+                        const std::vector<Box>& boxes) const {
+  if (!tuned()) return PlainUNet(architecture_, weights_, input, boxes);
+  if (!c10::GradMode::is_enabled()) {
+    return TunedUNet(*Packed(), input, boxes.back());
   }
-  return packed_;
+  return DifferentiableUNet(architecture_, Fold(architecture_, weights_), input,
+                            boxes.back());
+}
+
+std::shared_ptr<const PackedNetwork> ConvNetwork::Packed() const {
+  return packed_.Get(parameters_, [this](PackedNetwork& network) {
+    const c10::NoGradGuard no_gradients;
+    network.Pack(architecture_, ArraysOf(Fold(architecture_, weights_)));
+  });
 }
 
 }  // namespace np

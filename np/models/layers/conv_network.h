@@ -5,66 +5,67 @@
 
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <vector>
 
-#include "np/core/parameters.h"
-#include "np/core/random.h"
-#include "np/core/task.h"
+#include "np/core/encoder.h"
 #include "np/models/layers/architecture.h"
 #include "np/models/layers/network_weights.h"
 #include "np/models/layers/packed_network.h"
+#include "np/models/layers/plain_network.h"
 #include "np/models/layers/task_state.h"
+#include "np/models/layers/version_cache.h"
 
 namespace np {
 
 // The open state of a network for one batch. Observing a point and predicting
 // a target each cost the same however many points there are. No gradients flow.
-class NetworkState {
+class NetworkState : public EncoderState {
  public:
   NetworkState(std::shared_ptr<const PackedNetwork> network, int64_t tasks);
 
-  void Observe(const Points& points);
+  void Observe(const Points& points) override;
+  at::Tensor Predict(const Inputs& targets) override;
 
-  // As ConvNetwork::Features().
-  at::Tensor Features(const Inputs& targets);
-
-  // Copies of the given tasks, which share the work on their contexts.
-  NetworkState Select(const at::Tensor& indices);
+  // The copies share the work on their contexts.
+  std::unique_ptr<EncoderState> Select(const at::Tensor& indices) override;
 
  private:
   std::shared_ptr<const PackedNetwork> network_;
   std::vector<TaskState> tasks_;
 };
 
-// Encoder, U-Net and decoder: from a context to numbers at the targets.
-class ConvNetwork {
+// Set convolution, U-Net and set convolution.
+class ConvNetwork : public Encoder {
  public:
   ConvNetwork(Architecture architecture, Random random);
 
-  // [B, N, width] in float32, with zeros at padding. Gradients reach the
-  // weights, but not the context.
-  at::Tensor Features(const Points& context, const Inputs& targets) const;
+  // Zero at padding. Gradients reach the weights, but not the context.
+  at::Tensor Predict(const Points& context,
+                     const Inputs& targets) const override;
 
-  // Whether it runs on the processor's own kernels, and not on a GPU.
-  bool tuned() const { return weights_.final.weight.is_cpu(); }
+  // On a GPU it runs the network again each time.
+  std::unique_ptr<EncoderState> Condition(const Points& context) const override;
 
-  // A batch with empty contexts, if it is tuned.
-  NetworkState Open(int64_t tasks) const { return {Packed(), tasks}; }
+  NamedTensors Parameters() const override { return parameters_; }
+  int max_input_dims() const override { return 2; }
 
+  // The U-Net alone, on the boxes from BoxesNeeded(), with a layer 0 from any
+  // source. Gradients reach that too.
+  Patch UNet(const Patch& input, const std::vector<Box>& boxes) const;
+
+  const Architecture& architecture() const { return architecture_; }
   const NetworkWeights& weights() const { return weights_; }
 
  private:
-  // Packs anew only if a weight has changed.
+  // Whether it runs on the processor's own kernels, and not on a GPU.
+  bool tuned() const { return weights_.final.weight.is_cpu(); }
+
   std::shared_ptr<const PackedNetwork> Packed() const;
 
   Architecture architecture_;
   NetworkWeights weights_;
   NamedTensors parameters_;
-
-  mutable std::mutex mutex_;
-  mutable std::shared_ptr<PackedNetwork> packed_;
-  mutable int64_t packed_version_ = -1;
+  VersionCache<PackedNetwork> packed_;
 };
 
 }  // namespace np

@@ -114,7 +114,7 @@ TEST_P(InstructionSetTest, FeaturesAndGradientsMatchPlainLibtorch) {
     const Subject subject = Subject::Draw(seed);
     const Task task = RandomBatch(subject.shape(), {0, 1, 14}, 9, seed);
     const at::Tensor tuned =
-        subject.network().Features(task.context, task.targets.inputs);
+        subject.network().Predict(task.context, task.targets.inputs);
     const at::Tensor plain = subject.Plain(task.context, task.targets.inputs);
     EXPECT_LT(Discrepancy(tuned, plain), kTolerance);
 
@@ -131,8 +131,44 @@ TEST_P(InstructionSetTest, FeaturesAndGradientsMatchPlainLibtorch) {
 
     const c10::NoGradGuard no_gradients;
     EXPECT_TRUE(subject.network()
-                    .Features(task.context, task.targets.inputs)
+                    .Predict(task.context, task.targets.inputs)
                     .equal(tuned));
+  }
+}
+
+TEST_P(InstructionSetTest, TheUNetAloneMatchesPlainLibtorchOnAnyInput) {
+  for (int seed = 0; seed < 12; ++seed) {
+    SCOPED_TRACE(seed);
+    const Subject subject = Subject::Draw(seed);
+    const Architecture& architecture = subject.network().architecture();
+    const std::vector<Box> boxes =
+        BoxesFor(architecture, subject.twin(),
+                 RandomBatch(subject.shape(), {0}, 4, seed).targets.inputs);
+    Box from = boxes.front();
+    from.x.first += 7;  // The rest is empty space.
+    const std::vector<int64_t> sizes = {5, architecture.layers[0].channels,
+                                        from.y.size(), from.x.size()};
+    const at::Tensor input = UniformParameter(sizes, 1, Random(seed));
+    const at::Tensor twin = input.detach().to(at::kDouble).requires_grad_();
+    const at::Tensor tuned =
+        subject.network().UNet({input, from}, boxes).values;
+    const at::Tensor plain =
+        PlainUNet(architecture, subject.twin(), {twin, from}, boxes).values;
+    EXPECT_LT(Discrepancy(tuned, plain), kTolerance);
+
+    // The square has no slope where rounding could flip the last ReLU.
+    tuned.square().sum().backward();
+    plain.square().sum().backward();
+    EXPECT_LT(Discrepancy(input.grad(), twin.grad()), kTolerance);
+    for (size_t i = 0; i < subject.twin().convolutions.size(); ++i) {
+      EXPECT_LT(
+          Discrepancy(subject.network().weights().convolutions[i].weight.grad(),
+                      subject.twin().convolutions[i].weight.grad()),
+          kTolerance);
+    }
+    const c10::NoGradGuard no_gradients;
+    EXPECT_TRUE(
+        subject.network().UNet({input, from}, boxes).values.equal(tuned));
   }
 }
 
@@ -141,7 +177,7 @@ TEST(ConvNetwork, TheDecodersCutLeavesItsGradientWhole) {
   const Subject subject = Small("levels: 2 points_per_unit: 8", 2);
   const Task task = RandomBatch(subject.shape(), {5}, 40);
   subject.network()
-      .Features(task.context, task.targets.inputs)
+      .Predict(task.context, task.targets.inputs)
       .square()
       .sum()
       .backward();
@@ -165,7 +201,7 @@ TEST_P(InstructionSetTest, Bfloat16StaysNearPlainLibtorch) {
   }
   const Task task = RandomBatch({}, {20, 30}, 50);
   const at::Tensor tuned =
-      subject.network().Features(task.context, task.targets.inputs);
+      subject.network().Predict(task.context, task.targets.inputs);
   const at::Tensor plain = subject.Plain(task.context, task.targets.inputs);
   EXPECT_GT(Discrepancy(tuned, plain), kTolerance);
   EXPECT_LT(Discrepancy(tuned, plain), 4 * 0x1p-8);
@@ -184,23 +220,22 @@ TEST(NetworkState, EqualsAFullPassAfterEveryUpdateOfEveryCopy) {
     SCOPED_TRACE(seed);
     const Subject subject = Subject::Draw(seed);
     const Task start = RandomBatch(subject.shape(), {0, 6}, 1, seed);
-    NetworkState root = subject.network().Open(2);
-    root.Observe(start.context);
+    const auto root = subject.network().Condition(start.context);
 
     const at::Tensor copies = at::arange(3).remainder(2);
-    NetworkState state = root.Select(copies);
+    auto state = root->Select(copies);
     Points context = start.context.Select(copies);
     for (int step = 0; step < 6; ++step) {
       const Task next = RandomBatch(subject.shape(), {1, 2, 1}, 1 + step % 3,
                                     100 * seed + step);
-      state.Observe(next.context);
+      state->Observe(next.context);
       context = Join(context, next.context);
-      if (step == 3) state = state.Select(at::arange(3));
+      if (step == 3) state = state->Select(at::arange(3));
       EXPECT_TRUE(
-          state.Features(next.targets.inputs)
-              .equal(subject.network().Features(context, next.targets.inputs)));
+          state->Predict(next.targets.inputs)
+              .equal(subject.network().Predict(context, next.targets.inputs)));
     }
-    EXPECT_LT(Discrepancy(root.Features(start.targets.inputs),
+    EXPECT_LT(Discrepancy(root->Predict(start.targets.inputs),
                           subject.Plain(start.context, start.targets.inputs)),
               kTolerance);
   }
@@ -211,12 +246,12 @@ TEST(NetworkState, DoesNotDriftInTenThousandUpdates) {
   for (const int dims : {1, 2}) {
     const Subject subject = Small("points_per_unit: 8 levels: 2", dims);
     const Task task = RandomBatch(subject.shape(), {10'000}, 50);
-    NetworkState state = subject.network().Open(1);
+    const auto state = subject.network().Condition(task.context.Slice(0, 0));
     for (int n = 0; n < 10'000; ++n) {
-      state.Observe(task.context.Slice(n, 1));
-      state.Features(task.targets.inputs.Slice(n % 50, 1));
+      state->Observe(task.context.Slice(n, 1));
+      state->Predict(task.targets.inputs.Slice(n % 50, 1));
     }
-    EXPECT_LT(Discrepancy(state.Features(task.targets.inputs),
+    EXPECT_LT(Discrepancy(state->Predict(task.targets.inputs),
                           subject.Plain(task.context, task.targets.inputs)),
               kTolerance);
   }
@@ -231,7 +266,7 @@ TEST(ConvNetwork, TilesLeaveNoSeams) {
         RandomBatch(subject.shape(), {300}, dims == 1 ? 2'500 : 800, 0,
                     dims == 1 ? 15'000 : 80);
     const at::Tensor tiled =
-        subject.network().Features(task.context, task.targets.inputs);
+        subject.network().Predict(task.context, task.targets.inputs);
     for (int first = 0; first < 300; first += 100) {
       EXPECT_LT(
           Discrepancy(tiled.narrow(1, first, 100),
@@ -241,7 +276,7 @@ TEST(ConvNetwork, TilesLeaveNoSeams) {
     }
     const c10::AutoGradMode in_one_piece(true);
     EXPECT_TRUE(tiled.equal(
-        subject.network().Features(task.context, task.targets.inputs)));
+        subject.network().Predict(task.context, task.targets.inputs)));
   }
 }
 
@@ -255,7 +290,7 @@ TEST(ConvNetwork, DistantClustersAreIndependentAndAlike) {
       points.inputs.x = points.inputs.x.sub(1 << 27);
       return points;
     };
-    const at::Tensor both = subject.network().Features(
+    const at::Tensor both = subject.network().Predict(
         Join(near.context, moved(near.context)),
         Join(near.targets, moved(near.targets)).inputs);
     EXPECT_LT(
@@ -270,8 +305,8 @@ std::string ErrorOf(const Subject& subject, double x) {
   const Task task = RandomBatch({}, {1}, 1, 0, /*extent=*/1);
   task.targets.inputs.x.fill_(x);
   return std::string(CatchErrors([&] {
-                       subject.network().Features(task.context,
-                                                  task.targets.inputs);
+                       subject.network().Predict(task.context,
+                                                 task.targets.inputs);
                        return absl::OkStatus();
                      }).message());
 }

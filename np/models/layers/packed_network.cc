@@ -53,7 +53,7 @@ void PackPhase(const Architecture& architecture, const Layer& layer, int index,
     first_channel += depth;
   }
   phase.product.Pack(weights.weight, weights.bias, layer.channels, segments,
-                     layer.bfloat16);
+                     Finish::kRelu, layer.bfloat16);
 }
 
 double InCells(float log_scale, const Lattice& lattice) {
@@ -91,7 +91,7 @@ void PackedNetwork::Pack(const Architecture& new_architecture,
   for (int64_t output = 0; output < std::ssize(readouts); ++output) {
     const Segment segment = {output * depth, depth};
     readouts[output].Pack(weights.readout, nullptr, architecture->width,
-                          {&segment, 1}, /*bfloat16=*/false);
+                          {&segment, 1}, Finish::kStore, /*bfloat16=*/false);
   }
 }
 

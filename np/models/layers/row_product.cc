@@ -2,6 +2,8 @@
 
 #include <ATen/Parallel.h>
 
+#include <algorithm>
+
 #include "np/models/layers/arena.h"
 
 namespace np {
@@ -15,10 +17,24 @@ constexpr int64_t kMinRowsForThread = 12;
 
 }  // namespace
 
+void CopyToRows(const float* dense, int columns, std::span<float* const> rows,
+                int64_t offset) {
+  for (size_t i = 0; i < rows.size(); ++i) {
+    std::copy_n(dense + i * columns, columns, rows[i] + offset);
+  }
+}
+
+void CopyFromRows(std::span<float* const> rows, int columns, float* dense,
+                  int64_t offset) {
+  for (const float* row : rows)
+    dense = std::copy_n(row + offset, columns, dense);
+}
+
 void RowProduct::Pack(const float* weights, const float* bias, int columns,
-                      std::span<const Segment> segments, bool bfloat16) {
+                      std::span<const Segment> segments, Finish finish,
+                      bool bfloat16) {
   weights_ = weights;
-  relu_ = bias != nullptr;
+  finish_ = finish;
   segments_.assign(segments.begin(), segments.end());
   blocks_.clear();
   for (const Segment& segment : segments) {
@@ -33,14 +49,13 @@ void RowProduct::Forward(const RowBatch& batch) const {
   const RowTable out = {batch.outputs.data()};
   const int64_t rows = std::ssize(batch.outputs);
   if (rows == 0) return;
-  const Finish finish = relu_ ? Finish::kRelu : Finish::kStore;
   // So many output numbers are worth a thread.
   const int64_t outputs = kMinWorkForThread / matrix_.total_length();
   if (rows >= kMinRowsForThread * at::get_num_threads()) {
     at::parallel_for(0, rows, outputs / matrix_.columns(),
                      [&](int64_t first, int64_t end) {
                        MultiplyRows({&matrix_, 1}, {}, in.From(first),
-                                    out.From(first), end - first, finish);
+                                    out.From(first), end - first, finish_);
                      });
     return;
   }
@@ -48,7 +63,7 @@ void RowProduct::Forward(const RowBatch& batch) const {
                    outputs / (rows * kPanelWidth), [&](int first, int end) {
                      MultiplyRows({&matrix_, 1},
                                   {first * kPanelWidth, end * kPanelWidth}, in,
-                                  out, rows, finish);
+                                  out, rows, finish_);
                    });
 }
 
@@ -59,7 +74,7 @@ void RowProduct::Backward(const RowBatch& batch, float* weight_gradient,
   const int columns = matrix_.columns();
   const int64_t count = std::ssize(segments_);
   const RowTable gradients = {batch.outputs.data(), 1, Arena::kToGradient};
-  if (relu_) {
+  if (finish_ == Finish::kRelu) {
     ReluBackward({batch.outputs.data()}, gradients, columns, rows,
                  bias_gradient);
   }

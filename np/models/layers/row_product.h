@@ -21,24 +21,33 @@ struct RowBatch {
   std::vector<float*> sources;
 };
 
+// Between a dense matrix and rows, or with an offset, their twins.
+void CopyToRows(const float* dense, int columns, std::span<float* const> rows,
+                int64_t offset = 0);
+void CopyFromRows(std::span<float* const> rows, int columns, float* dense,
+                  int64_t offset = 0);
+
 // output = bias + the sum of source * its segment of the weights, with its
-// gradients. With a bias comes a ReLU.
+// gradients.
 class RowProduct {
  public:
   // The weights are row-major, and must stay in place for Backward().
   void Pack(const float* weights, const float* bias, int columns,
-            std::span<const Segment> segments, bool bfloat16);
+            std::span<const Segment> segments, Finish finish, bool bfloat16);
+
+  int columns() const { return matrix_.columns(); }
 
   void Forward(const RowBatch& batch) const;
 
   // Takes gradients from the outputs' twins, and adds to the sources' twins
-  // and to the gradients of the whole weight matrix and of the bias.
+  // and to the gradients of the whole weight matrix and, under a ReLU, of the
+  // bias.
   void Backward(const RowBatch& batch, float* weight_gradient,
                 float* bias_gradient) const;
 
  private:
   const float* weights_ = nullptr;
-  bool relu_ = false;
+  Finish finish_ = Finish::kStore;
   std::vector<Segment> segments_;
   std::vector<PackedMatrix::Block> blocks_;
   PackedMatrix matrix_;

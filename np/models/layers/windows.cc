@@ -94,7 +94,7 @@ std::vector<Box> BoxesNeeded(const Architecture& architecture, const Box& last,
   }
   const double cells = 1.0 * tasks * boxes[0].y.size() * boxes[0].x.size();
   TORCH_CHECK(cells <= kMaxCells, "the targets of a batch span ", cells,
-              " cells, and on a GPU the limit is ", kMaxCells);
+              " cells, and the limit for a dense pass is ", kMaxCells);
   return boxes;
 }
 
