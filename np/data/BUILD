@@ -1,9 +1,45 @@
-load("//np:plugin.bzl", "np_plugin")
+load("//np:plugin.bzl", "np_plugin", "np_plugins")
+load("//third_party:proto.bzl", "np_proto")
+
+np_proto(
+    name = "layout_proto",
+    src = "layout.proto",
+    visibility = ["//visibility:public"],
+    deps = ["//np/core:options_proto"],
+)
+
+cc_library(
+    name = "layout",
+    srcs = ["layout.cc"],
+    hdrs = ["layout.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":layout_proto",
+        "//np/core:data_set",
+    ],
+)
 
 np_plugin(
     name = "gp",
-    conformance = ["data { [np.gp] {} }"],
-    deps = ["//np/core"],
+    conformance = [
+        "data { [np.gp] {} }",
+        "data { [np.gp] { kernel { family: MATERN } layout { input_dims: 2 mixing: [1, 2, 3, 4] } } }",
+    ],
+    proto_deps = [
+        ":layout_proto",
+        "//np/core:kernel_proto",
+    ],
+    deps = [
+        ":layout",
+        "//np/core",
+    ],
+)
+
+np_plugin(
+    name = "mixture",
+    conformance = ["data { [np.mixture] { part { [np.gp] {} } part { [np.sawtooth] {} } layout { mixing: [1, 2, 3, 4] } } }"],
+    proto_deps = [":layout_proto"],
+    deps = ["//np/core:data_set"],
 )
 
 np_plugin(
@@ -11,17 +47,10 @@ np_plugin(
     conformance = [
         "data { [np.sawtooth] {} }",
         "data { [np.square_wave] {} }",
+        "data { [np.sawtooth] { layout { input_dims: 2 mixing: [1, 2, 3, 4] } } }",
     ],
-    deps = ["//np/core:data_set"],
-)
-
-cc_library(
-    name = "plugins",
-    visibility = ["//np:__pkg__"],
-    deps = [
-        ":gp",
-        ":waves",
-    ],
+    proto_deps = [":layout_proto"],
+    deps = [":layout"],
 )
 
 cc_test(
@@ -33,3 +62,5 @@ cc_test(
         "//third_party:gtest_main",
     ],
 )
+
+np_plugins()

@@ -1,11 +1,15 @@
+#include <ATen/ops/tensor.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <complex>
 #include <memory>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
+#include "np/core/covariance.h"
 #include "np/core/data_set.h"
 #include "np/testing/fixtures.h"
 
@@ -86,8 +90,8 @@ TEST(SquareWave, JumpsEvenlyWithTheThesisDistribution) {
 }
 
 TEST(Gp, HasTheEqCovarianceBetweenContextAndTargets) {
-  const auto data =
-      MakeData("[np.gp] { min_input: 0 max_input: 0.6 noise_variance: 0.5 }");
+  const auto data = MakeData(
+      "[np.gp] { layout { min_input: 0 max_input: 0.6 } noise_variance: 0.5 }");
   constexpr int kTasks = 40'000;
   double squares = 0;
   // Of the products' differences from the kernel, at near and at far inputs.
@@ -100,6 +104,99 @@ TEST(Gp, HasTheEqCovarianceBetweenContextAndTargets) {
   }
   EXPECT_NEAR(squares / kTasks, 1.5, 0.04);
   for (const double error : errors) EXPECT_NEAR(error / kTasks, 0, 0.02);
+}
+
+TEST(Kernels, HaveTheirClosedForms) {
+  const at::Tensor x =
+      at::tensor({0.0, 0.0, 0.3, 0.4}, at::kDouble).view({2, 2});
+  const auto value = [&](const char* text) {
+    return Covariance(Parse<Kernel>(text), x, x)[0][1].item<double>();
+  };
+  EXPECT_NEAR(value("length_scale: 0.5"), std::exp(-0.5), 1e-12);
+  EXPECT_NEAR(value("family: MATERN length_scale: 0.5"),
+              (1 + std::sqrt(5) + 5.0 / 3) * std::exp(-std::sqrt(5)), 1e-12);
+  double chords = 0;
+  for (const double turns : {0.3 / 0.7, 0.4 / 0.7}) {
+    chords += std::norm(std::polar(1.0, 2 * M_PI * turns) - 1.0);
+  }
+  EXPECT_NEAR(value("family: WEAKLY_PERIODIC length_scale: 0.5 period: 0.7 "
+                    "periodic_length_scale: 2"),
+              std::exp(-0.5 - chords / 8), 1e-12);
+}
+
+// At one input the outputs have the covariance H H' times the function's
+// variance, which is 1 / 12 for a sawtooth.
+TEST(Layout, MixesIndependentDraws) {
+  for (const auto& [plugin, variance] :
+       {std::pair{"gp", 1.0}, {"sawtooth", 1.0 / 12}}) {
+    const auto data = MakeData(
+        absl::StrCat("[np.", plugin,
+                     "] { layout { input_dims: 2 min_input: 1 max_input: 1 "
+                     "mixing: [1, 0, -0.6, 0.5] } }"));
+    std::vector<TaskData> tasks;
+    tasks.reserve(20'000);
+    for (int seed = 0; seed < 20'000; ++seed) {
+      tasks.push_back(data->Draw(0, 1, Random(seed)));
+    }
+    EXPECT_LT(Discrepancy(Batch(tasks, 2).targets.y.t().cov().div(variance),
+                          at::tensor({1.0, -0.6, -0.6, 0.61}).view({2, 2})),
+              0.04)
+        << plugin;
+  }
+}
+
+// Three close points give the wave's gradient, w d.
+TEST(Sawtooth, TakesAnyDirectionInAPlane) {
+  const auto data = MakeData(
+      "[np.sawtooth] { layout { input_dims: 2 min_input: 0 max_input: 0.05 } "
+      "}");
+  constexpr int kTasks = 4'000;
+  std::array<std::complex<double>, 4> harmonics = {};
+  for (int seed = 0; seed < kTasks; ++seed) {
+    const PointList points = data->Draw(0, 3, Random(seed)).targets;
+    const auto step = [&](int n) {
+      return std::complex(points.x[2 * n] - points.x[0],
+                          points.x[2 * n + 1] - points.x[1]);
+    };
+    const auto rise = [&](int n) {
+      return std::remainder(points.y[n] - points.y[0], 1);
+    };
+    const std::complex<double> gradient =
+        std::complex(0.0, 1.0) * (rise(2) * step(1) - rise(1) * step(2)) /
+        (std::conj(step(1)) * step(2)).imag();
+    ASSERT_NEAR(std::abs(gradient), 3, 1);
+    for (int k = 0; k < 4; ++k) {
+      harmonics[k] += std::polar(1.0 / kTasks, (k + 1) * std::arg(gradient));
+    }
+  }
+  for (const auto harmonic : harmonics) EXPECT_LT(std::abs(harmonic), 0.05);
+}
+
+TEST(Mixture, DrawsItsPartsEquallyAndChangesTheirLayouts) {
+  const auto data = MakeData(R"([np.mixture] {
+    part { [np.square_wave] { layout { min_input: 1 } } }
+    part { [np.gp] { layout { min_input: 1 } } }
+    layout { target_shift: 4 } })");
+  int waves = 0;
+  for (int seed = 0; seed < 2'000; ++seed) {
+    const auto [context, targets] = data->Draw(1, 1, Random(seed));
+    ASSERT_NEAR(context.x[0], 1.5, 0.5);
+    ASSERT_NEAR(targets.x[0], 5.5, 0.5);
+    waves += targets.y[0] == 0 || targets.y[0] == 1;
+  }
+  EXPECT_NEAR(waves, 1'000, 90);
+}
+
+TEST(Layout, RefusesWhatHasNoOneShape) {
+  const auto fault = [](const char* text) {
+    return std::string(
+        DataRegistry::Create(Parse<DataConfig>(text)).status().message());
+  };
+  EXPECT_TRUE(fault("[np.gp] { layout { mixing: [1, 2] } }")
+                  .starts_with("mixing has 2 entries"));
+  EXPECT_TRUE(fault("[np.mixture] { part { [np.gp] {} } "
+                    "part { [np.gp] { layout { input_dims: 2 } } } }")
+                  .starts_with("part 2 has other numbers"));
 }
 
 }  // namespace
