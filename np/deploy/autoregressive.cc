@@ -10,6 +10,9 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "np/core/deployment.h"
 #include "np/core/parallel.h"
 #include "np/core/random_tensor.h"
@@ -32,48 +35,58 @@ void ForEachGroup(int64_t count,
   });
 }
 
-// Visits the targets in turn. `value(n, prediction)` gives target n's values,
-// [B, 1], which are then observed.
-void Unroll(Conditioner& conditioner, const Inputs& targets,
-            absl::FunctionRef<at::Tensor(int64_t, const Distribution&)> value) {
-  for (int64_t n = 0; n < targets.size(); ++n) {
-    const Inputs target = targets.Slice(n, 1);
-    conditioner.Observe({target, value(n, *conditioner.Predict(target))});
-  }
+// Sorts each row of `order`, stably, by the keys [B, N] of the points it names.
+at::Tensor SortedBy(const at::Tensor& order, const at::Tensor& keys) {
+  return order.gather(1, keys.gather(1, order).argsort(/*stable=*/true, 1));
 }
 
 class AutoregressiveDeployment : public Deployment {
  public:
-  explicit AutoregressiveDeployment(const Autoregressive& /*options*/) {}
+  explicit AutoregressiveDeployment(Autoregressive options)
+      : options_(std::move(options)) {}
 
   absl::Status Check(const Model& model) const override {
     return RequireExactDensity(model);
   }
 
   std::string Describe() const override {
-    return "autoregressive, in random order";
+    std::string text = absl::StrCat(
+        "autoregressive, in ",
+        absl::StrReplaceAll(
+            absl::AsciiStrToLower(Autoregressive::Order_Name(options_.order())),
+            {{"_", "-"}}),
+        " order");
+    if (options_.block_size() > 1) {
+      absl::StrAppend(&text, ", blocks of ", options_.block_size());
+    }
+    if (options_.subset() > 0) {
+      absl::StrAppend(&text, ", a subset of ", options_.subset());
+    }
+    return text;
   }
 
   int64_t ObservedTargets(int64_t targets) const override {
-    return targets - 1;
+    return Subset(options_.smooth() ? targets : targets - 1);
   }
 
-  std::string_view default_objective() const override {
-    return "np.joint_and_marginals";
+  std::string_view DefaultObjective(const Model& model) const override {
+    return model.default_objective() == "np.maximum_likelihood"
+               ? "np.joint_and_marginals"
+               : "";
   }
 
   at::Tensor LogLikelihood(const Model& model, const Task& task,
                            Streams streams) const override {
     const Points ordered =
-        task.targets.Reorder(RandomOrder(task.targets.inputs, streams));
+        task.targets.Reorder(Order(task.targets.inputs, streams));
     at::Tensor sums = at::zeros({ordered.inputs.tasks()}, at::kDouble);
     ForEachGroup(sums.size(0), [&](int64_t first, int64_t size) {
       const at::Tensor tasks = at::arange(first, first + size);
       const Points targets = ordered.Select(tasks);
       const at::Tensor sum = sums.narrow(0, first, size);
       Unroll(*model.Condition(task.context.Select(tasks)), targets.inputs,
-             [&](int64_t n, const Distribution& prediction) {
-               at::Tensor y = targets.y.narrow(1, n, 1);
+             [&](int64_t n, int64_t count, const Distribution& prediction) {
+               at::Tensor y = targets.y.narrow(1, n, count);
                sum.add_(prediction.LogDensity(y));
                return y;
              });
@@ -95,22 +108,70 @@ class AutoregressiveDeployment : public Deployment {
           at::arange(first, first + size).floor_divide(samples);
       const Streams own_streams = Streams(all_streams).subspan(first, size);
       const Inputs inputs = targets.Select(tasks);
-      const at::Tensor order = RandomOrder(inputs, own_streams);
+      const at::Tensor order = Order(inputs, own_streams);
 
       std::unique_lock lock(shared_mutex);
       const std::unique_ptr<Conditioner> conditioner = shared->Select(tasks);
       lock.unlock();
 
       const at::Tensor drawn = at::empty(order.sizes(), at::kDouble);
-      Unroll(*conditioner, inputs.Reorder(order),
-             [&](int64_t n, const Distribution& prediction) {
-               return drawn.narrow(1, n, 1).copy_(
-                   prediction.Sample(ForkEach(own_streams, n, 1)).squeeze(1));
-             });
-      all.narrow(0, first, size).scatter_(1, order, drawn);
+      Unroll(
+          *conditioner,
+          inputs.Reorder(order).Slice(
+              0, options_.smooth() ? Subset(inputs.size()) : inputs.size()),
+          [&](int64_t n, int64_t count, const Distribution& prediction) {
+            return drawn.narrow(1, n, count)
+                .copy_(
+                    prediction.Sample(ForkEach(own_streams, n, 1)).squeeze(1));
+          });
+      const at::Tensor own = all.narrow(0, first, size);
+      options_.smooth() ? own.copy_(conditioner->Predict(inputs)->Mean())
+                        : own.scatter_(1, order, drawn);
     });
     return all.view({targets.tasks(), samples, targets.size()});
   }
+
+ private:
+  int64_t Subset(int64_t targets) const {
+    return options_.subset() > 0 ? std::min<int64_t>(options_.subset(), targets)
+                                 : targets;
+  }
+
+  // [B, N], with padding last.
+  at::Tensor Order(const Inputs& targets, Streams streams) const {
+    const at::Tensor padding = targets.Mask().logical_not();
+    if (options_.order() == Autoregressive::GIVEN) {
+      return padding.argsort(/*stable=*/true, 1);
+    }
+    at::Tensor order = RandomOrder(targets, streams);
+    if (options_.order() == Autoregressive::RANDOM) return order;
+    const at::Tensor subset = order.narrow(1, 0, Subset(targets.size()));
+    for (const at::Tensor& x : targets.x.flip(2).unbind(2)) {
+      subset.copy_(SortedBy(subset, x));
+    }
+    return SortedBy(order, padding);
+  }
+
+  // Visits the blocks in turn. `values(first, count, prediction)` gives those
+  // of a block, [B, count], which are then observed.
+  void Unroll(
+      Conditioner& conditioner, const Inputs& targets,
+      absl::FunctionRef<at::Tensor(int64_t, int64_t, const Distribution&)>
+          values) const {
+    const int64_t subset = Subset(targets.size());
+    for (int64_t first = 0, count = 0; first < targets.size(); first += count) {
+      count = first < subset
+                  ? std::min<int64_t>(options_.block_size(), subset - first)
+                  : targets.size() - first;
+      const Inputs block = targets.Slice(first, count);
+      const at::Tensor y = values(first, count, *conditioner.Predict(block));
+      if (first + count < targets.size() || options_.smooth()) {
+        conditioner.Observe({block, y});
+      }
+    }
+  }
+
+  Autoregressive options_;
 };
 
 NP_REGISTER(DeploymentRegistry, autoregressive,

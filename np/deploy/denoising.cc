@@ -53,7 +53,7 @@ class DenoisingDeployment : public Deployment {
                       : estimator;
   }
 
-  std::string_view default_objective() const override {
+  std::string_view DefaultObjective(const Model& /*model*/) const override {
     return InBlocks() ? "np.partial_level_likelihood" : "";
   }
 

@@ -16,7 +16,8 @@
 namespace np {
 namespace {
 
-constexpr char kGp[] = "[np.exact_gp] { length_scale: 1 noise_variance: 0.05 }";
+constexpr char kGp[] =
+    "[np.exact_gp] { kernel { length_scale: 1 } noise_variance: 0.05 }";
 
 void ExpectMoments(const at::Tensor& samples, const at::Tensor& mean,
                    const at::Tensor& covariance) {
@@ -28,8 +29,9 @@ void ExpectMoments(const at::Tensor& samples, const at::Tensor& mean,
 
 TEST(Autoregressive, GivesAnExactGpsJointDensityInAnyOrder) {
   for (const Shape shape : {Shape{}, Shape{.input_dims = 2, .outputs = 2}}) {
-    for (const char* text :
-         {kGp, "[np.exact_gp] { noise_variance: 1e-6 length_scale: 0.05 }"}) {
+    for (const char* text : {kGp,
+                             "[np.exact_gp] { noise_variance: 1e-6 kernel { "
+                             "length_scale: 0.05 } }"}) {
       const auto model = MakeModel(text, shape);
       const Task task = RandomBatch(shape, {0, 1, 8}, 12);
       const at::Tensor joint =
@@ -160,7 +162,8 @@ TEST_F(LinearChainTest, SamplesHaveTheClosedFormsMoments) {
 TEST(Denoising, APerfectArDnpGivesItsGpsDensityInAnyBlocks) {
   const auto model = MakeModel(
       "[np.ar_dnp] { max_noise_variance: 0.3 base { [np.exact_gp] {"
-      "  length_scale: 1 noise_variance: 0.05 max_level_variance: 0.3 } } }");
+      "  kernel { length_scale: 1 } noise_variance: 0.05 max_level_variance: "
+      "0.3 } } }");
   const Task task = RandomBatch({}, {0, 1, 8}, 6);
   const at::Tensor exact =
       MakeDeployment("[np.direct] {}")

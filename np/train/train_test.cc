@@ -158,8 +158,8 @@ TEST(Train, StopsAtALossThatIsNotFiniteAndKeepsTheGoodCheckpoint) {
 
 // In empty space a U-Net's features repeat, so the waves must carry the prior.
 TEST(ConvGnp, LearnsAStationaryPriorOnlyWithItsWaves) {
-  const auto gp =
-      MakeModel("[np.exact_gp] { length_scale: 0.25 noise_variance: 0.05 }");
+  const auto gp = MakeModel(
+      "[np.exact_gp] { kernel { length_scale: 0.25 } noise_variance: 0.05 }");
   const auto data = DataRegistry::Create(
                         Parse<DataConfig>("[np.gp] { noise_variance: 0.05 }"))
                         .value();

@@ -1,6 +1,8 @@
-load("//np:plugin.bzl", "np_plugin")
+load("//np:plugin.bzl", "np_plugin", "np_plugins")
 
 CONV_CNP = "[np.conv_cnp] { network { points_per_unit: 8 levels: 3 channels: 8 } }"
+
+CONV_LNP = "[np.conv_lnp] { samples: 3 latent_channels: 2 network { points_per_unit: 16 levels: 2 channels: 8 } }"
 
 cc_library(
     name = "marginals",
@@ -12,6 +14,18 @@ np_plugin(
     name = "joint_and_marginals",
     conformance = ["model { [np.exact_gp] { noise_variance: 0.1 } } objective { [np.joint_and_marginals] {} }"],
     deps = [":marginals"],
+)
+
+np_plugin(
+    name = "latent_bounds",
+    conformance = [
+        "model { %s } objective { [np.%s] { samples: 3 } }" % (CONV_LNP, bound)
+        for bound in [
+            "elbo",
+            "latent_likelihood",
+        ]
+    ],
+    deps = ["//np/core"],
 )
 
 np_plugin(
@@ -30,12 +44,4 @@ np_plugin(
     deps = ["//np/core"],
 )
 
-cc_library(
-    name = "plugins",
-    visibility = ["//np:__pkg__"],
-    deps = [
-        ":joint_and_marginals",
-        ":level_likelihood",
-        ":maximum_likelihood",
-    ],
-)
+np_plugins()
