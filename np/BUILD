@@ -10,6 +10,7 @@ cc_library(
         "//np/data:plugins",
         "//np/deploy:plugins",
         "//np/models:plugins",
+        "//np/models/encoders:plugins",
         "//np/models/heads:plugins",
         "//np/train/objectives:plugins",
     ],

@@ -49,6 +49,7 @@ sh_test(
     ],
     tags = ["cpu:2"],
 ) for config in [
+    "family",
     "from_scratch",
     "gp_ardnp",
     "sawtooth_ardnp",

@@ -58,7 +58,7 @@ constexpr char kUsage[] = R"(Trains and scores the models of a config.
   --test_tasks=FILE  Replaces the test tasks by a CSV file: task,role,x,y.
   --check            Fails unless the scores are those that the config expects.
   --update_expected  Writes the scores into the config as its expected ones.
-  --list             Prints every plugin with its default options.
+  --list             Prints the reference of plugins and options.
 )";
 
 constexpr int kMaxThreads = 1024;

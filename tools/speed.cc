@@ -1,18 +1,22 @@
-// The speed benchmarks. tools/reference/compare_speed.py runs the first seven
-// beside the Python reference.
+// The speed benchmarks. tools/reference/compare_speed.py runs those that the
+// Python reference has beside it.
 
 #include <ATen/Parallel.h>
 #include <benchmark/benchmark.h>
 #include <c10/core/GradMode.h>
 
 #include <algorithm>
+#include <functional>
+#include <map>
 #include <memory>
+#include <ranges>
 #include <string>
 #include <vector>
 
 #include "absl/flags/flag.h"
 #include "absl/flags/parse.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
 #include "np/core/device.h"
 #include "np/core/logging.h"
 #include "np/eval/model_store.h"
@@ -28,7 +32,7 @@ ABSL_FLAG(int, batch, 16, "Tasks in a batch, or autoregressive samples.");
 ABSL_FLAG(bool, bfloat16, false, "Multiplies in bfloat16.");
 ABSL_FLAG(std::string, device, "cpu", "cpu, cuda or cuda:N.");
 ABSL_FLAG(bool, trained, false,
-          "Gives the 1D models the shipped weights. The kernels skip zeros, so "
+          "Gives 1D models the shipped weights. The kernels skip zeros, so "
           "these run faster than fresh weights.");
 
 namespace np {
@@ -47,24 +51,53 @@ void LoadShipped(const std::string& name, Model& model) {
       Pipeline::Assemble(
           ConfigFile::Read(ConfigsDir() / "sawtooth_ardnp.pbtxt").value())
           .value();
-  const Recipe& recipe =
-      std::ranges::find(pipeline.entries, name, &Pipeline::Entry::name)->recipe;
+  const auto entry =
+      std::ranges::find(pipeline.entries, name, &Pipeline::Entry::name);
+  if (entry == pipeline.entries.end()) {
+    ExitWithWrongUsage("--trained needs a shipped model, and there is no " +
+                       name);
+  }
+  const Recipe& recipe = entry->recipe;
   CHECK(
       LoadModel(ConfigsDir() / "models" / ModelFileName(recipe), recipe, model)
           .value());
 }
 
-// The name is "conv_cnp" or "ar_dnp".
+// The models by name, with NETWORK for a U-Net's options. They have the sizes
+// of the reference's, and latent ones take 20 draws.
+const std::map<std::string, std::string> kModels = [] {
+  const std::string attention = "encoder { [np.attention] {} }";
+  const std::string low_rank = "head { [np.low_rank] {} }";
+  const std::string finite =
+      "network { NETWORK domain { lower: -2.5 upper: 2.5 } }";
+  const auto lnp = [](const std::string& encoder) {
+    return "[np.lnp] { samples: 20 layers: 6 encoder { [np." + encoder +
+           "] { decoder_layers: 0 } } "
+           "latent_encoder { [np.deep_set] { decoder_layers: 3 } } }";
+  };
+  return std::map<std::string, std::string>{
+      {"conv_cnp", "[np.conv_cnp] { network { NETWORK } }"},
+      {"conv_gnp", "[np.conv_gnp] { network { NETWORK } }"},
+      {"ar_dnp",
+       "[np.ar_dnp] { base { [np.conv_gnp] { network { NETWORK } } } }"},
+      {"conv_lnp", "[np.conv_lnp] { samples: 20 " + finite + " }"},
+      {"full_conv_gnp", "[np.full_conv_gnp] { " + finite + " }"},
+      {"cnp", "[np.cnp] {}"},
+      {"gnp", "[np.cnp] { " + low_rank + " }"},
+      {"lnp", lnp("deep_set")},
+      {"acnp", "[np.cnp] { " + attention + " }"},
+      {"agnp", "[np.cnp] { " + attention + low_rank + " }"},
+      {"alnp", lnp("attention")},
+      {"tnp", "[np.cnp] { encoder { [np.transformer] {} } }"}};
+}();
+
 std::unique_ptr<Model> ModelFromFlags(const std::string& name, int dims = 1) {
   const std::string network = absl::StrFormat(
-      "network { points_per_unit: %d levels: %d channels: %d kernel: %d "
-      "bfloat16: %v }",
+      "points_per_unit: %d levels: %d channels: %d kernel: %d bfloat16: %v",
       dims == 1 ? 64 : 32, dims == 1 ? 6 : 5, absl::GetFlag(FLAGS_channels),
       absl::GetFlag(FLAGS_kernel), absl::GetFlag(FLAGS_bfloat16));
   std::unique_ptr<Model> model =
-      MakeModel(name == "ar_dnp"
-                    ? "[np.ar_dnp] { base { [np.conv_gnp] {" + network + "} } }"
-                    : "[np.conv_cnp] {" + network + "}",
+      MakeModel(absl::StrReplaceAll(kModels.at(name), {{"NETWORK", network}}),
                 {.input_dims = dims});
   if (absl::GetFlag(FLAGS_trained) && dims == 1) LoadShipped(name, *model);
   MoveTo(OpenDevice(absl::GetFlag(FLAGS_device)).value(), *model);
@@ -75,8 +108,8 @@ std::unique_ptr<Model> ModelFromFlags(const std::string& name, int dims = 1) {
 std::unique_ptr<DataSet> Sawtooth(double extent = 2) {
   return DataRegistry::Create(
              Parse<DataConfig>(absl::StrFormat(
-                 "[np.sawtooth] { min_input: %f max_input: %f }", -extent,
-                 extent)))
+                 "[np.sawtooth] { layout { min_input: %f max_input: %f } }",
+                 -extent, extent)))
       .value();
 }
 
@@ -125,8 +158,9 @@ void TimeTraining(State& state, const std::string& name) {
        [&](int64_t step) { return trainer.Step(step).value(); });
 }
 
-void TimePrediction(State& state, const Task& task, int64_t items) {
-  const auto model = ModelFromFlags("conv_cnp", task.targets.inputs.x.size(2));
+void TimePrediction(State& state, const Task& task, int64_t items,
+                    const std::string& name = "conv_cnp") {
+  const auto model = ModelFromFlags(name, task.targets.inputs.x.size(2));
   const c10::NoGradGuard no_gradients;
   Time(state, items, [&](int64_t /*iteration*/) {
     const auto prediction = model->Predict(task.context, task.targets.inputs);
@@ -162,7 +196,7 @@ void TimeSamples(State& state, const Task& task, int samples) {
   });
 }
 
-auto* Add(const std::string& name, void (*run)(State&)) {
+auto* Add(const std::string& name, const std::function<void(State&)>& run) {
   return benchmark::RegisterBenchmark(name, run)->UseRealTime()->Unit(
       benchmark::kMillisecond);
 }
@@ -182,6 +216,15 @@ void AddBenchmarks() {
   Add("ar_sample_2d", [](State& state) {
     TimeSamples(state, Field(100), std::max(1, BatchSize() / 4));
   });
+
+  for (const std::string& name : std::views::keys(kModels)) {
+    if (name == "conv_cnp" || name == "ar_dnp") continue;
+    Add("family_train_" + name,
+        [&name](State& state) { TimeTraining(state, name); });
+    Add("family_predict_" + name, [&name](State& state) {
+      TimePrediction(state, Waves(1, kTargets), 1, name);
+    });
+  }
 
   // How costs grow. The domain grows with the targets, at 12.5 for each unit.
   Add("scale_ar_targets",

@@ -51,7 +51,7 @@ TEST(Config, UnknownNamesListTheValidOnes) {
                     HasSubstr("Valid names: bfloat16, channels, domain")));
   EXPECT_THAT(ErrorWith("conv_cnp", "convcnp"),
               AllOf(StartsWith("c.pbtxt:6: "),
-                    HasSubstr("[np.ar_dnp], [np.conv_cnp]")));
+                    HasSubstr("[np.conv_cnp], [np.conv_gnp]")));
   EXPECT_THAT(ErrorWith("np.direct", "np.sawtooth"),
               AllOf(StartsWith("c.pbtxt:10: "),
                     HasSubstr("[np.autoregressive], [np.denoising]")));
@@ -94,9 +94,14 @@ TEST(Config, PartsMustBePresentDistinctAndSuited) {
 }
 
 TEST(Config, HugeSizesAreRefused) {
-  EXPECT_EQ(ErrorWith("training", "test_tasks: 1000000 training"),
-            "c.pbtxt:2: the test tasks have up to 80000000 points in all, and "
-            "the limit is 30000000");
+  EXPECT_EQ(
+      ErrorWith("training", "test_tasks: 1000000 training"),
+      "c.pbtxt:2: the test tasks have up to 80000000 input coordinates, and "
+      "the limit is 30000000");
+  EXPECT_THAT(ErrorWith("[np.sawtooth] {} }",
+                        "[np.sawtooth] { layout { input_dims: 50 mixing: [1, "
+                        "0, 0, 1] } } } test_tasks: 10000"),
+              HasSubstr("80000000 input coordinates"));
   EXPECT_THAT(ErrorWith("channels: 4", "domain { lower: 0 upper: 16385 }"),
               HasSubstr("at most 1048576 cells"));
   EXPECT_THAT(

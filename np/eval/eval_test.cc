@@ -14,6 +14,7 @@
 #include "np/eval/evaluate.h"
 #include "np/eval/model_store.h"
 #include "np/eval/pipeline.h"
+#include "np/eval/plugin_list.h"
 #include "np/eval/report/summary.h"
 #include "np/testing/fixtures.h"
 
@@ -202,6 +203,57 @@ TEST_F(EvaluateTest, CountsThePassesOfEachDeployment) {
   ASSERT_EQ(evaluation.noise.size(), 1);
   EXPECT_NEAR(evaluation.noise[0].variances.at(2), 0.02, 1e-12);
   EXPECT_EQ(evaluation.tasks.at(0).levels.size(), 3);
+}
+
+TEST_F(EvaluateTest, TestDataChangesTheTasksAndNotTheModel) {
+  constexpr char kFar[] =
+      "test_data { [np.sawtooth] { layout { target_shift: 400 } } }";
+  EXPECT_EQ(ModelPath(Assemble(kFar)), ModelPath(Assemble()));
+  // So far from its context the GP gives its prior, N(0, 1 + 1), to each
+  // target.
+  const Result far = Evaluate(std::string(kFar) + R"(only: "gp" test_tasks: 500
+      experiment { name: "gp" model { [np.exact_gp] { diagonal: true } } })")
+                         .value()
+                         .results[0];
+  EXPECT_NEAR(Summarize(far).log_likelihood,
+              -0.5 * std::log(4 * M_PI) - 1.0 / 12, 0.002);
+  EXPECT_THAT(
+      Evaluate("test_data { [np.sawtooth] { layout { input_dims: 2 } } }")
+          .status()
+          .message(),
+      HasSubstr("test_data has other numbers"));
+  EXPECT_THAT(Evaluate("test_data { [np.sawtooth] { min_frequency: 0 } }")
+                  .status()
+                  .message(),
+              HasSubstr("min_frequency is 0"));
+}
+
+// The talk's table, and closed forms for one input.
+TEST_F(EvaluateTest, TheDiagonalGpHasThePublishedKl) {
+  options_.only = {"exact_gp", "diagonal_gp"};
+  const auto run = [this](const char* path, const char* change) {
+    return np::Evaluate(ConfigFile::Read(path, change).value(), options_)
+        .value()
+        .results;
+  };
+  const std::vector<Result> line = run("configs/talk/eq_1d.pbtxt", "");
+  EXPECT_NEAR(Summarize(line[0]).log_likelihood, -0.250, 0.01);
+  EXPECT_EQ(SummarizeKl(line[0], line)->log_likelihood, 0);
+  EXPECT_NEAR(SummarizeKl(line[1], line)->log_likelihood, 0.417, 0.01);
+  const std::vector<Result> plane =
+      run("configs/talk/eq_2d.pbtxt", "test_tasks: 244");
+  EXPECT_NEAR(SummarizeKl(plane[1], plane)->log_likelihood, 0.40, 0.02);
+}
+
+TEST(Reference, GivesEachOptionsCommentDefaultAndLimits) {
+  EXPECT_THAT(
+      ListPlugins(),
+      testing::AllOf(
+          HasSubstr("{ components: 4 } }\n[np.gaussian_mixture] {  # "
+                    "GaussianMixture\n  components: 4  # 1 to 256\n}"),
+          HasSubstr("  # An odd number of cells.\n    kernel: 5  # 3 to 15\n"),
+          HasSubstr("order: RANDOM  # RANDOM, GIVEN, LEFT_TO_RIGHT\n"),
+          HasSubstr("head { [np.diagonal] {} }  # any HeadConfig\n")));
 }
 
 Pipeline ShippedSawtooth() {

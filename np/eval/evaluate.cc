@@ -52,7 +52,7 @@ absl::StatusOr<TestSet> TestSetOf(const Study::Group& group,
                                   const EvalOptions& options) {
   const Pipeline& pipeline = *group.pipeline;
   if (options.test_tasks.empty()) {
-    return DrawTestSet(pipeline.config, *pipeline.data);
+    return DrawTestSet(pipeline.config, *pipeline.test_data);
   }
   return ReadTestSet(options.test_tasks, pipeline.config,
                      pipeline.data->shape());

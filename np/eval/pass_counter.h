@@ -11,7 +11,7 @@ namespace np {
 
 // Stands in for a model, and counts its passes: one for each task of each
 // prediction, be it in full or incremental.
-class PassCounter : public Model, public Denoiser {
+class PassCounter : public Model, public Denoiser, public Latent {
  public:
   explicit PassCounter(const Model& model) : model_(model) {}
 
@@ -24,6 +24,15 @@ class PassCounter : public Model, public Denoiser {
       const Points& context, const Chains& chains, const Inputs& targets,
       const at::Tensor& level) const override;
 
+  LatentDraws Draw(const Points& context, const Points* informed,
+                   const Inputs& targets, Streams streams) const override {
+    passes_ += std::ssize(streams);
+    return model_.latent()->Draw(context, informed, targets, streams);
+  }
+
+  const Latent* latent() const override {
+    return model_.latent() ? this : nullptr;
+  }
   Capabilities capabilities() const override { return model_.capabilities(); }
   NamedTensors Parameters() const override { return model_.Parameters(); }
   const Denoiser* denoiser() const override {

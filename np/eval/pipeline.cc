@@ -48,15 +48,15 @@ absl::Status CheckSizes(const Sizes& sizes) {
 }
 
 // The test set is held in memory.
-absl::Status CheckTestSize(const Config& config) {
-  constexpr int64_t kMaxPoints = 30'000'000;
-  const int64_t points =
-      int64_t{config.test_tasks()} *
+absl::Status CheckTestSize(const Config& config, const Shape& shape) {
+  constexpr int64_t kMaxCoordinates = 30'000'000;
+  const int64_t coordinates =
+      int64_t{config.test_tasks()} * shape.outputs * shape.input_dims *
       (config.sizes().max_context() + config.sizes().targets());
-  if (points <= kMaxPoints) return absl::OkStatus();
+  if (coordinates <= kMaxCoordinates) return absl::OkStatus();
   return absl::InvalidArgumentError(
-      absl::StrCat("the test tasks have up to ", points,
-                   " points in all, and the limit is ", kMaxPoints));
+      absl::StrCat("the test tasks have up to ", coordinates,
+                   " input coordinates, and the limit is ", kMaxCoordinates));
 }
 
 absl::Status ClaimName(const std::string& name, std::set<std::string>& taken) {
@@ -81,6 +81,19 @@ template <typename Message>
 Message Overridden(Message message, const Message& change) {
   Override(change, message);
   return message;
+}
+
+DataRegistry::Created CreateTestData(const Config& config, const Shape& shape) {
+  DataConfig changed = config.has_test_data()
+                           ? Overridden(config.data(), config.test_data())
+                           : config.data();
+  FieldPath unused;
+  ABSL_RETURN_IF_ERROR(Validate(changed, unused));
+  Resolve(changed);
+  ABSL_ASSIGN_OR_RETURN(auto data, DataRegistry::Create(changed));
+  if (data->shape() == shape) return data;
+  return absl::InvalidArgumentError(
+      "test_data has other numbers of inputs or outputs than data");
 }
 
 // Sizes the training tasks for a model that takes so many auxiliary points from
@@ -128,11 +141,10 @@ absl::StatusOr<Pipeline::Entry> AssembleEntry(const Config& config,
         CheckFit(*deployment, slot, *entry.model, experiment.model())));
     observed = std::max(observed,
                         deployment->ObservedTargets(config.sizes().targets()));
-    if (!deployment->default_objective().empty()) {
-      objective = deployment->default_objective();
-    }
-    entry.rows.push_back(
-        {experiment.result(i).name(), slot, std::move(deployment)});
+    const std::string_view wanted = deployment->DefaultObjective(*entry.model);
+    if (!wanted.empty()) objective = wanted;
+    entry.rows.push_back({experiment.result(i).name(), slot,
+                          std::move(deployment), experiment.result(i).truth()});
   }
   const Denoiser* denoiser = entry.model->denoiser();
   ABSL_ASSIGN_OR_RETURN(
@@ -185,10 +197,16 @@ absl::StatusOr<Pipeline> Pipeline::Assemble(const ConfigFile& file,
   Pipeline pipeline = {.config = WithDefaults(file.config())};
   Config& config = pipeline.config;
   ABSL_RETURN_IF_ERROR(root.At("sizes").Blame(CheckSizes(config.sizes())));
-  ABSL_RETURN_IF_ERROR(root.At("test_tasks").Blame(CheckTestSize(config)));
   ABSL_ASSIGN_OR_RETURN(
       pipeline.data,
       root.At("data").Blame(DataRegistry::Create(config.data())));
+  ABSL_ASSIGN_OR_RETURN(
+      pipeline.test_data,
+      root.At("test_data")
+          .Blame(CreateTestData(config, pipeline.data->shape())));
+  ABSL_RETURN_IF_ERROR(
+      root.At("test_tasks")
+          .Blame(CheckTestSize(config, pipeline.data->shape())));
 
   std::set<std::string> row_names;
   for (int i = 0; i < config.experiment_size(); ++i) {

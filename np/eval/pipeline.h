@@ -27,6 +27,7 @@ struct Pipeline {
     std::string name;
     DeploymentConfig options;  // Resolved.
     std::unique_ptr<Deployment> deployment;
+    bool truth = false;
   };
 
   struct Entry {
@@ -46,6 +47,7 @@ struct Pipeline {
   // With every default written out. It assembles to the same pipeline.
   Config config;
   std::unique_ptr<DataSet> data;
+  std::unique_ptr<DataSet> test_data;
   std::vector<Entry> entries;
 };
 

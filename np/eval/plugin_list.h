@@ -5,7 +5,8 @@
 
 namespace np {
 
-// Every linked plugin by kind, with its options at their defaults.
+// The reference: every linked plugin by kind, then the fields of a config, with
+// the comments, defaults and limits of their protos.
 std::string ListPlugins();
 
 }  // namespace np

@@ -23,6 +23,11 @@ namespace {
 constexpr int64_t kMaxTasks = 32;
 constexpr int64_t kMaxPoints = 1 << 13;
 
+int64_t Measured(const PointList& points) {
+  return std::ranges::count_if(points.y,
+                               [](double y) { return !std::isnan(y); });
+}
+
 // The longest start of `tasks` that makes a batch. It is never empty.
 std::span<const TaskData> NextBatch(std::span<const TaskData> tasks) {
   int64_t count = 0;
@@ -66,8 +71,8 @@ absl::StatusOr<std::vector<TaskScore>> ScoreTasks(std::string_view name,
             absl::StrCat(name, " gives the task \"", test_set.names[first + b],
                          "\" a log-likelihood of ", joint[b]));
       }
-      scores.push_back({tasks[b].context.size() / test_set.shape.channels(),
-                        joint[b] / tasks[b].targets.size()});
+      scores.push_back({Measured(tasks[b].context) / test_set.shape.channels(),
+                        joint[b] / Measured(tasks[b].targets)});
     }
     progress.Update(std::ssize(scores));
   }
@@ -87,6 +92,9 @@ absl::Status TryTasks(std::string_view name, const Model& model,
             task.context,
             denoiser->AddNoise(task.targets, {&test_set.streams[i], 1}),
             task.targets.inputs, at::zeros({1}, at::kLong));
+      } else if (const Latent* latent = model.latent()) {
+        latent->Draw(task.context, nullptr, task.targets.inputs,
+                     {&test_set.streams[i], 1});
       } else if (model.capabilities().exact_density) {
         model.Predict(task.context, task.targets.inputs);
       }
@@ -109,7 +117,8 @@ absl::StatusOr<Result> Score(const Study::Row& row, const TestSet& test_set) {
           first.objective ? Steps(training) * training.batch_size() : 0,
       .scores = std::vector<TaskScore>(test_set.tasks.size()),
       .series = row.series,
-      .settings = row.settings};
+      .settings = row.settings,
+      .truth = row.truth};
   const double seeds = row.entries.size();
   const double tasks = test_set.tasks.size();
   for (const Pipeline::Entry* entry : row.entries) {

@@ -17,7 +17,8 @@ namespace {
 // All that determines the test tasks.
 std::string TestKey(const Config& config) {
   return absl::StrCat(config.seed(), " ", config.test_tasks(),
-                      ToText(config.data()), ToText(config.sizes()));
+                      ToText(config.data()), "/", ToText(config.test_data()),
+                      ToText(config.sizes()));
 }
 
 absl::Status CheckKnown(const std::string& name,
@@ -45,6 +46,17 @@ void KeepOnly(const std::set<std::string>& names,
     });
   }
   std::erase_if(groups, [](const auto& group) { return group.rows.empty(); });
+}
+
+absl::Status CheckOneTruth(const Study::Group& group) {
+  std::vector<std::string> truths;
+  for (const Study::Row& row : group.rows) {
+    if (row.truth) truths.push_back(row.name());
+  }
+  if (truths.size() <= 1) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat("the results ", truths[0], " and ", truths[1],
+                   " are both the truth of the same tasks"));
 }
 
 // One result in one combination of the sweeps.
@@ -82,10 +94,10 @@ class Builder {
         const std::string identity =
             absl::StrCat(group, " ", entries.size(), " ", row.name, "\n",
                          ToText(row.options), ToText(entries[0]->recipe));
-        occurrences_.push_back(
-            {group,
-             Number(identity, identities_),
-             {row.name, variation.settings, row.deployment.get(), entries}});
+        occurrences_.push_back({group,
+                                Number(identity, identities_),
+                                {row.name, variation.settings,
+                                 row.deployment.get(), entries, row.truth}});
       }
     }
     return absl::OkStatus();
@@ -186,6 +198,9 @@ absl::StatusOr<Study> Study::Assemble(const ConfigFile& file,
     }
   }
   builder.Finish();
+  for (const Group& group : study->groups) {
+    ABSL_RETURN_IF_ERROR(file.Locate(CheckOneTruth(group), FieldPath()));
+  }
   // What a pipeline chooses for itself may depend on a sweep.
   study->config = sweeps.empty() ? study->pipelines.front().config
                                  : WithDefaults(file.config());

@@ -25,6 +25,7 @@ struct Study {
     const Deployment* deployment = nullptr;
     // One for each seed.
     std::vector<const Pipeline::Entry*> entries;
+    bool truth = false;
   };
 
   // The rows that are scored on the same test tasks, those of `pipeline`.

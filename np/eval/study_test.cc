@@ -125,6 +125,13 @@ TEST_F(StudyTest, SweepsCombineAndShareWhatTheyLeaveAlone) {
             ToText(last.entries[0]->recipe));
 }
 
+TEST_F(StudyTest, TasksHaveOneTruth) {
+  EXPECT_THAT(
+      Fault("experiment { name: 'gp' result { name: 'gp' truth: true } }"
+            "sweep { field: 'length_scale' value: [1, 2] }"),
+      HasSubstr("gp/length_scale=1 and gp/length_scale=2 are both"));
+}
+
 TEST_F(StudyTest, VariantsOfTheDataAreScoredApart) {
   const Study study = Assemble(R"(sweep {
     variant { name: 'saw' }

@@ -14,13 +14,14 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import neuralprocesses.torch as nps
 import torch
-from networks import LAYERS, Network, Points, level_query, noised
+from networks import LAYERS, Network, Points, draws, level_query, noised
 
 ROOT = Path(__file__).resolve().parents[2]
 CONTEXT_SIZE, TARGETS, RANK = 15, 50, 64
@@ -67,7 +68,7 @@ def train(network: Network, batch: int) -> Work:
             level, chain = next(levels), noised(y, network.layers)
             query = level_query(context, x, level, chain[level + 1 :])
             task = (*query, nps.Aggregate(chain[level]))
-        loss = -nps.loglik(model, *task, normalise=True).mean()
+        loss = -nps.loglik(model, *task, normalise=True, **draws(network)).mean()
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
@@ -85,7 +86,7 @@ def predict_one(network: Network, _batch: int) -> Work:
     context, (x, _) = draw_points(1, CONTEXT_SIZE), draw_points(1, TARGETS)
 
     def predict() -> int:
-        model(*context, x)
+        model(*context, x, **draws(network))
         return 1
 
     return warm(predict)
@@ -154,6 +155,7 @@ class Benchmark:
     prepare: Callable[[Network, int], Work]
     unit: str
     goal: int
+    changes: dict[str, Any] = field(default_factory=dict)
 
 
 BENCHMARKS = {
@@ -165,6 +167,28 @@ BENCHMARKS = {
     "ar_sample_1d": Benchmark(ar_sample_1d, "points", 50),
     "ar_sample_2d": Benchmark(ar_sample_2d, "points", 50),
 }
+
+
+FAMILIES: dict[str, dict[str, Any]] = {
+    "cnp": {"encoder": "deep_set"},
+    "gnp": {"encoder": "deep_set", "rank": RANK},
+    "lnp": {"encoder": "deep_set", "latent_channels": 16},
+    "acnp": {"encoder": "attention"},
+    "agnp": {"encoder": "attention", "rank": RANK},
+    "alnp": {"encoder": "attention", "latent_channels": 16},
+    "conv_gnp": {"rank": RANK},
+    "conv_lnp": {"latent_channels": 16},
+    "full_conv_gnp": {"encoder": "full"},
+}
+FAMILY_BENCHMARKS = {
+    f"family_{verb}_{family}": Benchmark(prepare, unit, 2, changes)
+    for family, changes in FAMILIES.items()
+    for verb, prepare, unit in [
+        ("train", train, "tasks"),
+        ("predict", predict_one, "calls"),
+    ]
+}
+ALL = BENCHMARKS | FAMILY_BENCHMARKS
 
 
 def our_rate(name: str, options: argparse.Namespace) -> float:
@@ -191,6 +215,13 @@ def parse_options() -> argparse.Namespace:
         formatter_class=argparse.ArgumentDefaultsHelpFormatter,
     )
     parser.add_argument("--only", default=",".join(BENCHMARKS), help="benchmarks")
+    parser.add_argument(
+        "--families",
+        dest="only",
+        action="store_const",
+        const=",".join(FAMILY_BENCHMARKS),
+        help="times the other models instead",
+    )
     for flag, default in SHARED_FLAGS.items():
         parser.add_argument(f"--{flag}", type=int, default=default, help="for both")
     for flag in OUR_SWITCHES:
@@ -200,8 +231,8 @@ def parse_options() -> argparse.Namespace:
     options = parser.parse_args()
     options.only = options.only.split(",")
     for name in options.only:
-        if name not in BENCHMARKS:
-            parser.error(f"no benchmark {name!r}; choose from {', '.join(BENCHMARKS)}")
+        if name not in ALL:
+            parser.error(f"no benchmark {name!r}; choose from {', '.join(ALL)}")
     for flag in [*SHARED_FLAGS, "runs", "seconds"]:
         if not getattr(options, flag) > 0:
             parser.error(f"--{flag} must be positive")
@@ -220,8 +251,8 @@ def main() -> None:
     print("| Name | Unit a second | Ours | Reference | Ratio | Goal |")
     print("|---|---|--:|--:|--:|--:|", flush=True)
     for name in options.only:
-        benchmark = BENCHMARKS[name]
-        work = benchmark.prepare(network, options.batch)
+        benchmark = ALL[name]
+        work = benchmark.prepare(replace(network, **benchmark.changes), options.batch)
         runs = [
             (our_rate(name, options), rate(work, options.seconds))
             for _ in range(options.runs)

@@ -1,6 +1,7 @@
 """Our models, built from the reference library's parts."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import neuralprocesses.torch as nps
 import torch
@@ -17,7 +18,7 @@ Points = tuple[Tensor, Tensor]
 
 @dataclass(frozen=True)
 class Network:
-    """A ConvCNP if the rank is 0, else a ConvGNP; an AR DNP if it has layers."""
+    """A CNP if the rank is 0, else a GNP; an AR DNP if it has layers."""
 
     channels: int
     rank: int = 0
@@ -26,18 +27,37 @@ class Network:
     points_per_unit: int = 64
     levels: int = 6
     kernel: int = 5
+    latent_channels: int = 0
+    encoder: Literal["convolution", "full", "deep_set", "attention"] = "convolution"
 
     def build(self) -> nps.Model:
+        unet = {
+            "points_per_unit": self.points_per_unit,
+            "unet_channels": (self.channels,) * self.levels,
+            "unet_kernels": self.kernel,
+        }
+        head = {
+            "likelihood": "lowrank" if self.rank else "het",
+            "num_basis_functions": self.rank,
+            "dim_lv": self.latent_channels,
+        }
+        if self.encoder == "full":
+            return nps.construct_fullconvgnp(**unet)
+        if self.encoder != "convolution":
+            attention = self.encoder == "attention"
+            return nps.construct_gnp(width=256, attention=attention, **head)
         return nps.construct_convgnp(
             dim_x=self.dimensions,
             dim_yc=(1,) * self.layers,
             dim_yt=self.layers,
-            points_per_unit=self.points_per_unit,
-            unet_channels=(self.channels,) * self.levels,
-            unet_kernels=self.kernel,
-            likelihood="lowrank" if self.rank else "het",
-            num_basis_functions=self.rank,
+            **unet,
+            **head,
         )
+
+
+def draws(network: Network) -> dict[str, int]:
+    """The arguments that give a latent model its 20 draws."""
+    return {"num_samples": 20} if network.latent_channels else {}
 
 
 def noised(y: Tensor, layers: int) -> list[Tensor]:

@@ -29,7 +29,7 @@ Json ToJson(const Result& result, const std::vector<Result>& all) {
   for (const auto& [size, mean] : summary.log_likelihood_by_context_size) {
     by_context_size[std::to_string(size)] = mean;
   }
-  return {
+  Json json = {
       {"name", result.name},
       {"log_likelihood", summary.log_likelihood},
       {"ci95", Interval(summary)},
@@ -43,6 +43,11 @@ Json ToJson(const Result& result, const std::vector<Result>& all) {
       {"by_seed", result.by_seed},
       {"differences", differences},
   };
+  if (const auto kl = SummarizeKl(result, all)) {
+    json["kl"] = kl->log_likelihood;
+    json["kl_ci95"] = Interval(*kl);
+  }
+  return json;
 }
 
 }  // namespace

@@ -54,6 +54,8 @@ struct Result {
   std::vector<Setting> settings;
   // Results with the same number were scored on the same tasks.
   int64_t task_set = 0;
+  // It is the true posterior of those tasks.
+  bool truth = false;
 };
 
 struct Curve {

@@ -58,4 +58,14 @@ std::optional<Summary> SummarizeDifference(const Result& result,
   return Summarize(difference);
 }
 
+std::optional<Summary> SummarizeKl(const Result& result,
+                                   const std::vector<Result>& all) {
+  for (const Result& other : all) {
+    if (!other.truth || other.task_set != result.task_set) continue;
+    Result truth = other;  // A copy, so that it too is compared.
+    return SummarizeDifference(truth, result);
+  }
+  return std::nullopt;
+}
+
 }  // namespace np

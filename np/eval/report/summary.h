@@ -30,6 +30,11 @@ Summary Summarize(const Result& result);
 std::optional<Summary> SummarizeDifference(const Result& result,
                                            const Result& other);
 
+// The KL from the true posterior to a result for each target, if that is among
+// the results on the same tasks.
+std::optional<Summary> SummarizeKl(const Result& result,
+                                   const std::vector<Result>& all);
+
 }  // namespace np
 
 #endif  // NP_EVAL_REPORT_SUMMARY_H_

@@ -24,6 +24,12 @@ std::string FormatInterval(const Summary& summary) {
              : kMissing;
 }
 
+std::string FormatDifference(const std::optional<Summary>& paired) {
+  if (!paired) return kMissing;
+  return FormatScore(paired->log_likelihood) +
+         (paired->ci95 ? " " + FormatInterval(*paired) : "");
+}
+
 std::string FormatSeeds(const std::vector<double>& scores) {
   if (scores.size() < 2) return kMissing;
   const auto [lowest, highest] = std::ranges::minmax(scores);
@@ -70,16 +76,15 @@ std::vector<TableColumn> Tabulate(const std::vector<Result>& results) {
   TableColumn seeds = {true, {"over seeds"}};
   TableColumn difference = {true, {"paired difference"}};
   TableColumn against = {false, {"from"}};
+  TableColumn kl = {true, {"KL"}};
   TableColumn passes = {true, {"passes"}};
   for (const Result& result : results) {
     const Summary summary = Summarize(result);
     const auto& by_size = summary.log_likelihood_by_context_size;
     const Result& baseline = BaselineOf(result, results);
     const auto paired = SummarizeDifference(result, baseline);
-    difference.cells.push_back(
-        paired ? absl::StrCat(FormatScore(paired->log_likelihood),
-                              paired->ci95 ? " " + FormatInterval(*paired) : "")
-               : kMissing);
+    difference.cells.push_back(FormatDifference(paired));
+    kl.cells.push_back(FormatDifference(SummarizeKl(result, results)));
     against.cells.push_back(paired ? baseline.name : kMissing);
     seeds.cells.push_back(FormatSeeds(result.by_seed));
     passes.cells.push_back(absl::StrFormat("%.0f", result.passes));
@@ -94,7 +99,8 @@ std::vector<TableColumn> Tabulate(const std::vector<Result>& results) {
     method.cells.push_back(result.method);
   }
   std::vector<TableColumn> columns = {name, score, interval};
-  for (const TableColumn& column : {seeds, no_context, difference, against}) {
+  for (const TableColumn& column :
+       {kl, seeds, no_context, difference, against}) {
     if (std::ranges::count(column.cells, kMissing) < std::ssize(results)) {
       columns.push_back(column);
     }
