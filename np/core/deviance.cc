@@ -33,17 +33,23 @@ at::Tensor InverseOfFactored(const at::Tensor& lower) {
 
 struct GramDeviance : torch::autograd::Function<GramDeviance> {
   // NOLINTNEXTLINE(readability-identifier-naming): libtorch's name.
-  static at::Tensor forward(AutogradContext* context, const at::Tensor& factor,
+  static at::Tensor forward(AutogradContext* context,
+                            const at::Tensor& diagonal,
+                            const at::Tensor& factor, const at::Tensor& mask,
                             const at::Tensor& vectors) {
-    const at::Tensor matrix = factor.bmm(factor.mT());
-    matrix.diagonal(0, 1, 2).add_(1);
+    const at::Tensor wide =
+        factor.to(at::kDouble, /*non_blocking=*/false, /*copy=*/true)
+            .mul_(mask.unsqueeze(2));
+    const at::Tensor matrix = wide.bmm(wide.mT());
+    matrix.diagonal(0, 1, 2).add_(diagonal);
     const at::Tensor lower = Cholesky(matrix);
-    context->save_for_backward({factor, vectors, lower});
+    context->save_for_backward({wide, vectors, lower});
     const QuadraticForm form = SolveFactored(lower, vectors);
     return form.value.add(form.log_det);
   }
 
-  // With a = inverse(K) r: d/dr = 2 a, and d/dW = 2 (inverse(K) - a a') W.
+  // With a = inverse(K) r and G = inverse(K) - a a', the gradient is diag(G)
+  // for the diagonal, 2 G W for W, and 2 a for r.
   // NOLINTNEXTLINE(readability-identifier-naming): libtorch's name.
   static variable_list backward(AutogradContext* context,
                                 const variable_list& gradients) {
@@ -52,9 +58,10 @@ struct GramDeviance : torch::autograd::Function<GramDeviance> {
     const at::Tensor inverse = InverseOfFactored(saved[2]);
     const at::Tensor solved = saved[1].bmm(inverse);
     const at::Tensor by_vectors = solved.mul(twice);
-    const at::Tensor by_matrix = inverse.mul(twice.sum(1, /*keepdim=*/true))
-                                     .baddbmm(solved.mT(), by_vectors, 1, -1);
-    return {by_matrix.bmm(saved[0]), by_vectors};
+    const at::Tensor by_matrix = inverse.mul_(twice.sum(1, /*keepdim=*/true))
+                                     .baddbmm_(solved.mT(), by_vectors, 1, -1);
+    return {by_matrix.diagonal(0, 1, 2).div(2), by_matrix.bmm(saved[0]),
+            at::Tensor(), by_vectors};
   }
 };
 
@@ -64,9 +71,11 @@ QuadraticForm Solve(const at::Tensor& matrix, const at::Tensor& vectors) {
   return SolveFactored(Cholesky(matrix), vectors);
 }
 
-at::Tensor IdentityPlusGramDeviance(const at::Tensor& factor,
+at::Tensor DiagonalPlusGramDeviance(const at::Tensor& diagonal,
+                                    const at::Tensor& factor,
+                                    const at::Tensor& mask,
                                     const at::Tensor& vectors) {
-  return GramDeviance::apply(factor, vectors);
+  return GramDeviance::apply(diagonal, factor, mask, vectors);
 }
 
 }  // namespace np

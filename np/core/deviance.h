@@ -17,9 +17,12 @@ struct QuadraticForm {
 // For K [B, N, N] and vectors r [B, S, N].
 QuadraticForm Solve(const at::Tensor& matrix, const at::Tensor& vectors);
 
-// r' inverse(K) r + log det K, [B, S], for K = I + W W' with W [B, N, rank].
+// r' inverse(K) r + log det K, [B, S], for K = diag(diagonal) + W W'. W is the
+// factor [B, N, rank] in float64, with zeros where the mask [B, N] is false.
 // Training spends time here, so the gradient is in closed form.
-at::Tensor IdentityPlusGramDeviance(const at::Tensor& factor,
+at::Tensor DiagonalPlusGramDeviance(const at::Tensor& diagonal,
+                                    const at::Tensor& factor,
+                                    const at::Tensor& mask,
                                     const at::Tensor& vectors);
 
 }  // namespace np

@@ -124,27 +124,25 @@ at::Tensor LowRankGaussian::Diagonal() const {
   return noise_.add(at::linalg_vector_norm(factor_, 2, 2).square());
 }
 
-// With D = diag(noise), W = D^(-1/2) factor and s = D^(-1/2) r, the deviance is
-// log det D plus that of s under I + W W', an N x N problem. For many targets
-// Woodbury's identity gives a rank x rank one: with C = I + W' W,
+// Few targets make an N x N problem. For many, take D = diag(noise),
+// W = D^(-1/2) factor and s = D^(-1/2) r. The deviance is then log det D plus
+// that of s under I + W W', and by Woodbury's identity, with C = I + W' W,
 //   s' inverse(I + W W') s = s' s - (W' s)' inverse(C) (W' s),
 // and the two determinants are equal.
 at::Tensor LowRankGaussian::Deviance(const at::Tensor& residuals) const {
   const int64_t targets = factor_.size(1);
+  if (targets <= factor_.size(2)) {
+    return DiagonalPlusGramDeviance(noise_, factor_, mask(), residuals);
+  }
   const at::Tensor scale = noise_.rsqrt().mul(mask());
   const at::Tensor whitened = residuals.mul(scale.unsqueeze(1));
   const at::Tensor log_noise = noise_.log().sum(1, /*keepdim=*/true);
-  const auto block = [&](int64_t first) {
-    return factor_.slice(1, first, first + kBlock)
-        .mul(scale.slice(1, first, first + kBlock).unsqueeze(2));
-  };
-  if (targets <= factor_.size(2)) {
-    return log_noise.add(IdentityPlusGramDeviance(block(0), whitened));
-  }
   at::Tensor gram = at::scalar_tensor(0, scale.options());
   at::Tensor projected = gram;
   for (int64_t first = 0; first < targets; first += kBlock) {
-    const at::Tensor rows = block(first);
+    const at::Tensor rows =
+        factor_.slice(1, first, first + kBlock)
+            .mul(scale.slice(1, first, first + kBlock).unsqueeze(2));
     gram = gram.add(rows.mT().bmm(rows));
     projected =
         projected.add(whitened.slice(2, first, first + kBlock).bmm(rows));

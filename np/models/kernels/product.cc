@@ -1,5 +1,7 @@
 #include "np/models/kernels/product.h"
 
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 #include <vector>
 
@@ -61,7 +63,7 @@ struct Gathered {
 };
 
 template <typename Format, int kRows>
-HWY_NOINLINE void Gather(std::span<const int> lengths, RowTable in,
+HWY_NOINLINE void Gather(std::span<const int> lengths, const RowTable& in,
                          Gathered& left) {
   constexpr auto kWordTag = Format::kWordTag;
   constexpr int kStep = hn::MaxLanes(kWordTag);
@@ -98,6 +100,7 @@ HWY_NOINLINE void MultiplyTile(const Gathered& left, const PackedMatrix& matrix,
     biases[v] = matrix.Column(column + v * kLanes);
     NP_UNROLL for (int r = 0; r < kRows; ++r) {
       sums[r][v] = hn::Load(kTag, biases[v]);
+      hwy::Prefetch(out.at(r) + column + v * kLanes);
     }
   }
   const uint32_t* rows[kRows];
@@ -131,9 +134,11 @@ HWY_NOINLINE void MultiplyTile(const Gathered& left, const PackedMatrix& matrix,
   }
 }
 
+// Copying a table that was just written would wait for the last tile's stores.
 template <typename Format, int kRows>
 void MultiplyTiles(std::span<const PackedMatrix> matrices, Columns columns,
-                   RowTable in, RowTable out, Finish finish, Gathered& left) {
+                   const RowTable& in, RowTable&& out, Finish finish,
+                   Gathered& left) {
   Gather<Format, kRows>(matrices[0].lengths(), in, left);
   for (const PackedMatrix& matrix : matrices) {
     const int end = std::min(matrix.columns(), columns.end);

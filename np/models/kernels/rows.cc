@@ -1,5 +1,7 @@
 #include "np/models/kernels/rows.h"
 
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 #include <cstring>
 
@@ -29,6 +31,8 @@ HWY_INLINE void CopyStrip(RowTable rows, int64_t count, int k, float* strip,
   auto bit = hn::Set(kBitsTag, 1);
   for (int64_t i = 0; i < count; ++i) {
     const Vector values = hn::Load(kTag, rows.at(i) + k);
+    // The next strip, which the forward pass has long since left.
+    hwy::Prefetch(rows.at(i) + k + kPanelWidth);
     hn::Store(values, kTag, strip + i * kLanes);
     const auto zero = hn::Eq(hn::BitCast(kBitsTag, values), hn::Zero(kBitsTag));
     found = hn::Or(found, hn::IfThenZeroElse(zero, bit));
@@ -113,31 +117,49 @@ void AddOuterProducts(RowTable left, std::span<const Segment> segments,
 
 void ReluBackward(RowTable values, RowTable gradients, int columns,
                   int64_t count, float* sums) {
-  for (int64_t first = 0; first < count; first += kChunk) {
-    const int64_t end = std::min(first + kChunk, count);
-    for (int c = 0; c < columns; c += kLanes) {
-      Vector sum = hn::LoadN(kTag, sums + c, columns - c);
-      for (int64_t i = first; i < end; ++i) {
-        const Vector gradient = hn::IfThenElseZero(
-            hn::Gt(hn::Load(kTag, values.at(i) + c), hn::Zero(kTag)),
-            hn::Load(kTag, gradients.at(i) + c));
-        hn::Store(gradient, kTag, gradients.at(i) + c);
-        sum = hn::Add(sum, gradient);
+  for (int c = 0; c < columns; c += kLineVectors * kLanes) {
+    WithSize<kLineVectors>(Vectors(columns - c), [&]<int kVectors>() HWY_ATTR {
+      Vector totals[kVectors];
+      NP_UNROLL for (int v = 0; v < kVectors; ++v) {
+        const int first = c + v * kLanes;
+        totals[v] = hn::LoadN(kTag, sums + first, columns - first);
       }
-      hn::StoreN(sum, kTag, sums + c, columns - c);
-    }
+      for (int64_t i = 0; i < count; ++i) {
+        const float* value = values.at(i) + c;
+        float* gradient = gradients.at(i) + c;
+        NP_UNROLL for (int v = 0; v < kVectors; ++v) {
+          const Vector kept = hn::IfThenElseZero(
+              hn::Gt(hn::Load(kTag, value + v * kLanes), hn::Zero(kTag)),
+              hn::Load(kTag, gradient + v * kLanes));
+          hn::Store(kept, kTag, gradient + v * kLanes);
+          totals[v] = hn::Add(totals[v], kept);
+        }
+      }
+      NP_UNROLL for (int v = 0; v < kVectors; ++v) {
+        const int first = c + v * kLanes;
+        hn::StoreN(totals[v], kTag, sums + first, columns - first);
+      }
+    });
   }
 }
 
 void WeightedSum(RowTable rows, std::span<const float> weights, int columns,
                  float* sum) {
-  for (int c = 0; c < columns; c += kLanes) {
-    Vector total = hn::Zero(kTag);
-    for (size_t i = 0; i < weights.size(); ++i) {
-      total = hn::MulAdd(hn::Set(kTag, weights[i]),
-                         hn::Load(kTag, rows.at(i) + c), total);
-    }
-    hn::Store(total, kTag, sum + c);
+  for (int c = 0; c < columns; c += kLineVectors * kLanes) {
+    WithSize<kLineVectors>(Vectors(columns - c), [&]<int kVectors>() HWY_ATTR {
+      Vector totals[kVectors];
+      NP_UNROLL for (Vector& total : totals) total = hn::Zero(kTag);
+      for (size_t i = 0; i < weights.size(); ++i) {
+        const float* row = rows.at(i) + c;
+        NP_UNROLL for (int v = 0; v < kVectors; ++v) {
+          totals[v] = hn::MulAdd(hn::Set(kTag, weights[i]),
+                                 hn::Load(kTag, row + v * kLanes), totals[v]);
+        }
+      }
+      NP_UNROLL for (int v = 0; v < kVectors; ++v) {
+        hn::Store(totals[v], kTag, sum + c + v * kLanes);
+      }
+    });
   }
 }
 
