@@ -29,6 +29,11 @@ Json ToJson(const Result& result, const std::vector<Result>& all) {
   for (const auto& [size, mean] : summary.log_likelihood_by_context_size) {
     by_context_size[std::to_string(size)] = mean;
   }
+  Json by_task = Json::array();
+  for (const TaskScore& task : result.scores) {
+    by_task.push_back({{"context_size", task.context_size},
+                       {"log_likelihood", task.log_likelihood}});
+  }
   Json json = {
       {"name", result.name},
       {"log_likelihood", summary.log_likelihood},
@@ -42,6 +47,7 @@ Json ToJson(const Result& result, const std::vector<Result>& all) {
       {"passes", result.passes},
       {"by_seed", result.by_seed},
       {"differences", differences},
+      {"by_task", by_task},
   };
   if (const auto kl = SummarizeKl(result, all)) {
     json["kl"] = kl->log_likelihood;

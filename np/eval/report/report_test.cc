@@ -81,11 +81,16 @@ TEST(ReportTest, WritesTheJsonThatScriptsExpect) {
       {"name": "ar_dnp", "log_likelihood": 2, "ci95": 1.96, "tasks": 4,
        "seconds": 12.5, "by_context_size": {"0": -1, "2": 3, "10": 3},
        "method": "sampled, S = 8", "parameters": 1234, "training_tasks": 5000,
-       "passes": 25, "by_seed": [2], "differences": {}},
+       "passes": 25, "by_seed": [2], "differences": {},
+       "by_task": [{"context_size": 10, "log_likelihood": 3},
+                   {"context_size": 0, "log_likelihood": -1},
+                   {"context_size": 2, "log_likelihood": 3},
+                   {"context_size": 10, "log_likelihood": 3}]},
       {"name": "é", "log_likelihood": -6, "ci95": null, "tasks": 1,
        "seconds": 0, "by_context_size": {"2": -6},
        "method": "exact", "parameters": 0, "training_tasks": 0,
-       "passes": 0, "by_seed": [], "differences": {}}]})"));
+       "passes": 0, "by_seed": [], "differences": {},
+       "by_task": [{"context_size": 2, "log_likelihood": -6}]}]})"));
 }
 
 TEST(ReportTest, DoesNotAverageAwayAScoreThatIsNotFinite) {
