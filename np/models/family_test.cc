@@ -31,11 +31,13 @@ at::Tensor MeanOf(const Model& model, const Task& task) {
   return model.Predict(task.context, task.targets.inputs)->Mean();
 }
 
-// Fresh weights are too small for a latent variable to matter.
+// Fresh weights are too small for a latent variable to matter. Larger ones in
+// the LNP's latent encoder would put the proposal too far from the prior.
 std::unique_ptr<Model> Lively(const std::string& text) {
   std::unique_ptr<Model> model = MakeModel(text);
   for (const auto& [name, tensor] : model->Parameters()) {
-    if (name.ends_with("weight")) tensor.mul_(1.4);
+    if (!name.ends_with("weight") || name.starts_with("latent.")) continue;
+    tensor.mul_(name.starts_with("decode.") ? 2 : 1.4);
   }
   return model;
 }
@@ -104,7 +106,7 @@ TEST_F(FamilyTest, ALatentModelsEstimatorsAndKlAgree) {
     const LatentDraws draws = model->latent()->Draw(
         task.context, &all, task.targets.inputs, MakeStreams(kDraws));
     const double kl = draws.divergence.item<double>();
-    ASSERT_GT(kl, 0.02);
+    ASSERT_THAT(kl, testing::AllOf(testing::Gt(0.04), testing::Lt(0.5)));
     EXPECT_NEAR(-draws.log_ratio.mean().item<double>(), kl,
                 4 * draws.log_ratio.std().item<double>() / std::sqrt(kDraws));
     EXPECT_NEAR(draws.log_ratio.exp().mean().item<double>(), 1, 0.03);
@@ -122,7 +124,7 @@ TEST_F(FamilyTest, ALatentModelsEstimatorsAndKlAgree) {
 
 TEST_F(FamilyTest, TheLatentObjectivesAreTheirBounds) {
   const auto model = Lively(kLnp);
-  const Task task = RandomBatch({}, {2}, 2);
+  const Task task = RandomBatch({}, {1}, 2);
   const auto value = [&](const std::string& objective) {
     return ObjectiveRegistry::Create(Parse<ObjectiveConfig>(objective))
         .value()
@@ -138,6 +140,8 @@ TEST_F(FamilyTest, TheLatentObjectivesAreTheirBounds) {
   EXPECT_NEAR(value("[np.latent_likelihood] { samples: 4096 }"),
               log_weights(task.targets).exp().mean().log().item<double>(),
               0.03);
+  EXPECT_GT(value("[np.latent_likelihood] { samples: 4096 }"),
+            log_weights(task.targets).mean().item<double>() + 0.06);
   EXPECT_NEAR(value("[np.elbo] { samples: 4096 reconstruct_context: false }"),
               log_weights(task.targets).mean().item<double>(), 0.03);
   EXPECT_NEAR(value("[np.elbo] { samples: 4096 }"),

@@ -4,6 +4,7 @@
 #define NP_TESTING_EXPECTATIONS_H_
 
 #include <ATen/core/Tensor.h>
+#include <c10/core/GradMode.h>
 
 #include <string_view>
 

@@ -24,6 +24,18 @@ double StandardError(const std::vector<double>& values) {
   return std::sqrt(squares / (count - 1) / count);
 }
 
+std::optional<Summary> Paired(const Result& result, const Result& other) {
+  if (result.task_set != other.task_set ||
+      result.scores.size() != other.scores.size()) {
+    return std::nullopt;
+  }
+  Result difference = {.scores = result.scores};
+  for (size_t i = 0; i < other.scores.size(); ++i) {
+    difference.scores[i].log_likelihood -= other.scores[i].log_likelihood;
+  }
+  return Summarize(difference);
+}
+
 }  // namespace
 
 Summary Summarize(const Result& result) {
@@ -47,23 +59,16 @@ Summary Summarize(const Result& result) {
 
 std::optional<Summary> SummarizeDifference(const Result& result,
                                            const Result& other) {
-  if (&result == &other || result.task_set != other.task_set ||
-      result.scores.size() != other.scores.size()) {
-    return std::nullopt;
-  }
-  Result difference = {.scores = result.scores};
-  for (size_t i = 0; i < other.scores.size(); ++i) {
-    difference.scores[i].log_likelihood -= other.scores[i].log_likelihood;
-  }
-  return Summarize(difference);
+  if (&result == &other) return std::nullopt;
+  return Paired(result, other);
 }
 
 std::optional<Summary> SummarizeKl(const Result& result,
                                    const std::vector<Result>& all) {
   for (const Result& other : all) {
-    if (!other.truth || other.task_set != result.task_set) continue;
-    Result truth = other;  // A copy, so that it too is compared.
-    return SummarizeDifference(truth, result);
+    if (other.truth && other.task_set == result.task_set) {
+      return Paired(other, result);
+    }
   }
   return std::nullopt;
 }

@@ -170,8 +170,9 @@ at::Tensor PlainDecode(const Architecture& architecture,
                    .mul(w[0].unsqueeze(3))
                    .sum(2);
   }
-  if (weights.linear.weight.defined())
+  if (weights.linear.weight.defined()) {
     features = Apply(features, weights.linear);
+  }
   const at::Tensor is_output = targets.channel.unsqueeze(2)
                                    .eq(at::arange(architecture.shape.outputs))
                                    .to(features.dtype());

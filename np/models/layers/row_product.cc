@@ -26,8 +26,9 @@ void CopyToRows(const float* dense, int columns, std::span<float* const> rows,
 
 void CopyFromRows(std::span<float* const> rows, int columns, float* dense,
                   int64_t offset) {
-  for (const float* row : rows)
+  for (const float* row : rows) {
     dense = std::copy_n(row + offset, columns, dense);
+  }
 }
 
 void RowProduct::Pack(const float* weights, const float* bias, int columns,
