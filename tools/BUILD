@@ -39,19 +39,20 @@ sh_test(
 )
 
 [sh_test(
-    name = config + "_test",
+    name = config.replace("/", "_") + "_test",
     size = "medium",
     srcs = ["check_test.sh"],
-    args = [config + ".pbtxt"],
+    args = [config + ".pbtxt"] + flags,
     data = [
         ":eval",
         "//configs",
     ],
     tags = ["cpu:2"],
-) for config in [
-    "family",
-    "from_scratch",
-    "gp_ardnp",
-    "sawtooth_ardnp",
-    "square_ardnp",
-]]
+) for config, flags in {
+    "family": [],
+    "from_scratch": [],
+    "gp_ardnp": [],
+    "sawtooth_ardnp": [],
+    "square_ardnp": [],
+    "talk/eq_1d": ["--only=conv_cnp,ar_conv_cnp,exact_gp,diagonal_gp"],
+}.items()]

@@ -275,12 +275,16 @@ TEST(ShippedConfigs, AllAssembleAlsoWithTheThesisRecipe) {
   EXPECT_GT(count, 15);
 }
 
-TEST(ShippedConfigs, TheHeadlinesUseEveryShippedModelAndNeedNoOther) {
+TEST(ShippedConfigs, TheCheckedResultsUseEveryShippedModelAndNeedNoOther) {
   std::vector<std::string> needed;
-  for (const std::string name : {"sawtooth", "square", "gp"}) {
+  for (const auto& [name, change] :
+       {std::pair<std::string, std::string>{"sawtooth_ardnp", ""},
+        {"square_ardnp", ""},
+        {"gp_ardnp", ""},
+        {"talk/eq_1d", "only: 'conv_cnp'"}}) {
     const Study study =
         Study::Assemble(
-            ConfigFile::Read("configs/" + name + "_ardnp.pbtxt").value())
+            ConfigFile::Read("configs/" + name + ".pbtxt", change).value())
             .value();
     for (const Pipeline::Entry* entry : Study::Entries(study.groups[0])) {
       if (entry->objective) needed.push_back(ModelFileName(entry->recipe));
