@@ -12,6 +12,8 @@ dependencies:
   - libarrow=25
   - libboost-headers=1.90
   - libhwy=1.4
+  - libnetcdf=4.10
+  - libparquet=25
   - libprotobuf=7.35
   - libtorch=2.14.1=cpu*
   - lld=22

@@ -8,6 +8,7 @@ cc_library(
     ],
     deps = [
         "//np/data:plugins",
+        "//np/data/table:plugins",
         "//np/deploy:plugins",
         "//np/models:plugins",
         "//np/models/encoders:plugins",

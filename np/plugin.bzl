@@ -14,7 +14,7 @@ _write_configs = rule(
     attrs = {"configs": attr.string_list(allow_empty = False)},
 )
 
-def np_plugin(name, conformance, srcs = [], deps = [], proto_deps = [], **kwargs):
+def np_plugin(name, conformance, srcs = [], hdrs = [], deps = [], proto_deps = [], test_data = [], **kwargs):
     """A plugin from NAME.proto and NAME.cc, with its conformance test.
 
     Args:
@@ -23,8 +23,10 @@ def np_plugin(name, conformance, srcs = [], deps = [], proto_deps = [], **kwargs
         holds each to the checks that match its capabilities. They may name any
         of ardnp's own plugins too.
       srcs: further sources.
+      hdrs: headers, for code that uses the plugin directly.
       deps: libraries, such as //np/core.
       proto_deps: further np_proto targets that NAME.proto imports.
+      test_data: files that the conformance cases name.
       **kwargs: visibility and the like.
     """
     np_proto(
@@ -39,6 +41,7 @@ def np_plugin(name, conformance, srcs = [], deps = [], proto_deps = [], **kwargs
     native.cc_library(
         name = name,
         srcs = [name + ".cc"] + srcs,
+        hdrs = hdrs,
         deps = [name + "_proto"] + deps,
         alwayslink = True,
         tags = ["np_plugin"],
@@ -49,7 +52,7 @@ def np_plugin(name, conformance, srcs = [], deps = [], proto_deps = [], **kwargs
         name = name + "_conformance",
         size = "small",
         args = ["$(rootpaths %s_cases)" % name],
-        data = [name + "_cases"],
+        data = [name + "_cases"] + test_data,
         deps = [name, Label("//np/testing:conformance_main")],
     )
 

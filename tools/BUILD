@@ -15,6 +15,18 @@ cc_binary(
     ],
 )
 
+[cc_binary(
+    name = tool,
+    srcs = [tool + ".cc"],
+    deps = [
+        ":command_line",
+        "//np/fit:" + tool,
+    ],
+) for tool in [
+    "fit",
+    "predict",
+]]
+
 cc_binary(
     name = "speed",
     srcs = ["speed.cc"],
@@ -36,6 +48,19 @@ sh_test(
         ":eval",
         "//configs",
     ],
+)
+
+sh_test(
+    name = "fit_test",
+    size = "medium",
+    srcs = ["fit_test.sh"],
+    data = [
+        ":eval",
+        ":fit",
+        ":predict",
+        "//examples",
+    ],
+    tags = ["cpu:2"],
 )
 
 [sh_test(

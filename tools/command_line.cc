@@ -66,6 +66,12 @@ void ExitWithWrongUsage(std::string_view message) {
   std::exit(kWrongUsage);
 }
 
+void RequireRange(std::string_view flag, double value, double min, double max) {
+  if (value >= min && value <= max) return;
+  ExitWithWrongUsage(
+      absl::StrCat("--", flag, " must be between ", min, " and ", max));
+}
+
 int ExitStatus(const absl::Status& status) {
   if (status.ok()) return 0;
   std::cerr << "ERROR: " << status.message() << '\n';

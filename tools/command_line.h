@@ -21,6 +21,11 @@ void KeepFreedMemory();
 
 [[noreturn]] void ExitWithWrongUsage(std::string_view message);
 
+inline constexpr int kMaxThreads = 1024;
+
+// Exits with wrong usage unless the flag's value is in the range.
+void RequireRange(std::string_view flag, double value, double min, double max);
+
 // Prints a failure's message.
 int ExitStatus(const absl::Status& status);
 

@@ -55,25 +55,19 @@ constexpr char kUsage[] = R"(Trains and scores the models of a config.
   --jobs=N           Trains so many models at once. By default 1, or on a GPU
                      one for each thread.
   --device=NAME      cpu (the default), cuda or cuda:N.
-  --test_tasks=FILE  Replaces the test tasks by a CSV file: task,role,x,y.
+  --test_tasks=FILE  Replaces the test tasks by a file with the columns task,
+                     role, x and y, or a table's own columns and role.
   --check            Fails unless the scores are those that the config expects.
   --update_expected  Writes the scores into the config as its expected ones.
   --list             Prints the reference of plugins and options.
 )";
 
-constexpr int kMaxThreads = 1024;
-
 void CheckUsage() {
   if (absl::GetFlag(FLAGS_config).empty()) {
     ExitWithWrongUsage("--config is needed");
   }
-  for (const auto* flag : {&FLAGS_threads, &FLAGS_jobs}) {
-    if (const int n = absl::GetFlag(*flag); n < 0 || n > kMaxThreads) {
-      ExitWithWrongUsage(absl::StrCat("--",
-                                      flag == &FLAGS_jobs ? "jobs" : "threads",
-                                      " must be between 0 and ", kMaxThreads));
-    }
-  }
+  RequireRange("threads", absl::GetFlag(FLAGS_threads), 0, kMaxThreads);
+  RequireRange("jobs", absl::GetFlag(FLAGS_jobs), 0, kMaxThreads);
   if (absl::GetFlag(FLAGS_update_expected) &&
       (absl::GetFlag(FLAGS_check) || absl::GetFlag(FLAGS_seed) ||
        !absl::GetFlag(FLAGS_override).empty() ||

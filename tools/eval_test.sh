@@ -34,8 +34,10 @@ expect 1 'cannot read absent.pbtxt' --config=absent.pbtxt
 expect 1 'Valid names: ar_dnp, ' "$main" --only=x
 expect 1 'test_tasks is 0' "$main" --override='test_tasks: 0'
 
-printf 'task,role,x,y\na,context,0,1e300\na,target,0,0\n' >"$TEST_TMPDIR/huge.csv"
-expect 1 'gives the task "a"' "$main" --only=conv_cnp --test_tasks=huge.csv
+printf 'task,role,x,y\na,context,0,9e29\na,target,0,0\n' >"$TEST_TMPDIR/huge.csv"
+expect 1 'gives the task "a"' "$main" --only=conv_cnp --test_tasks=huge.csv \
+  --override='training { tasks: 1 validation_tasks: 1 }
+    experiment { name: "conv_cnp" model { [np.cnp] { encoder { [np.transformer] {} } } } }'
 
 expect 0 'Loaded conv_cnp' "$main" --only=conv_cnp --override='test_tasks: 3'
 grep -q '"tasks": 3' "$TEST_TMPDIR/out/sawtooth_ardnp/results.json" || ((++failures))

@@ -2,8 +2,11 @@
 #define NP_CORE_DATA_SET_H_
 
 #include <cstdint>
+#include <filesystem>
+#include <string>
 #include <vector>
 
+#include "absl/status/statusor.h"
 #include "np/core/plugins.pb.h"
 #include "np/core/random.h"
 #include "np/core/registry.h"
@@ -16,7 +19,15 @@ struct Shape {
   int input_dims = 1;
   int outputs = 1;
   int side_channels = 0;
+  // So many input dimensions describe a point, after those that locate it.
+  int covariates = 0;
+  // If above 0, the very last input dimension numbers a point's site, from 1 to
+  // this. An unknown site has the number 0.
+  int sites = 0;
+  // If the outputs are quantised, the distance between two values of each.
+  std::vector<double> steps;
 
+  int located_dims() const { return input_dims - covariates - (sites > 0); }
   int channels() const { return outputs + side_channels; }
   bool operator==(const Shape&) const = default;
 };
@@ -35,6 +46,12 @@ struct TaskData {
   PointList targets;
 };
 
+// Tasks of one name are cut from the same measurements, and make one score.
+struct NamedTask {
+  std::string name;
+  TaskData data;
+};
+
 // A distribution over tasks.
 class DataSet {
  public:
@@ -42,9 +59,25 @@ class DataSet {
 
   virtual Shape shape() const = 0;
 
-  // The task that `random` names, with so many points of each output.
+  // The task that `random` names, with so many points of each output. Finite
+  // data has at most their sum.
   virtual TaskData Draw(int64_t context_size, int64_t target_size,
                         Random random) const = 0;
+
+  // Finite data overrides the next two, to keep training from the measurements
+  // that validate and test. Other data is drawn anew for them.
+  virtual const DataSet& validation() const { return *this; }
+  virtual std::vector<NamedTask> TestTasks(int64_t /*context_size*/,
+                                           int64_t /*target_size*/,
+                                           Random /*random*/) const {
+    return {};
+  }
+
+  // For data that has a format of its own for files of tasks.
+  virtual absl::StatusOr<std::vector<NamedTask>> ReadTasks(
+      const std::filesystem::path& /*path*/) const {
+    return absl::UnimplementedError("");
+  }
 };
 
 using DataRegistry = Registry<DataSet, DataConfig>;

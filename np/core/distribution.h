@@ -34,6 +34,11 @@ class Distribution {
   virtual at::Tensor Variance() const = 0;
   virtual at::Tensor Quantile(double probability) const = 0;
 
+  // True at the values that have a probability of their own, and no density.
+  virtual at::Tensor AtSpike(const at::Tensor& y) const {
+    return y.new_zeros(y.sizes(), at::kBool);
+  }
+
  private:
   // [B, S, N] -> [B, S].
   virtual at::Tensor LogDensities(const at::Tensor& y) const = 0;

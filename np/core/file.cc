@@ -1,5 +1,6 @@
 #include "np/core/file.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -7,20 +8,23 @@
 #include <fstream>
 #include <system_error>
 
+#include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
 
 namespace np {
 namespace {
 
-// Returns false, with errno set, unless all of `contents` reached the disk.
-bool WriteAndSync(const std::filesystem::path& path,
-                  std::string_view contents) {
-  std::FILE* file = std::fopen(path.c_str(), "wb");
-  if (file == nullptr) return false;
-  const bool written = std::fwrite(contents.data(), 1, contents.size(), file) ==
-                           contents.size() &&
-                       std::fflush(file) == 0 && fsync(fileno(file)) == 0;
-  return std::fclose(file) == 0 && written;
+absl::Status WriteError(int number, const std::filesystem::path& path) {
+  return absl::ErrnoToStatus(number,
+                             absl::StrCat("cannot write ", path.string()));
+}
+
+// Returns false, with errno set, unless the file reached the disk.
+bool Sync(const std::filesystem::path& path) {
+  const int file = open(path.c_str(), O_RDONLY);
+  if (file < 0) return false;
+  const bool synced = fsync(file) == 0;
+  return close(file) == 0 && synced;
 }
 
 }  // namespace
@@ -44,20 +48,37 @@ absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path,
 
 absl::Status WriteFileAtomically(const std::filesystem::path& path,
                                  std::string_view contents) {
-  const std::string failure = absl::StrCat("cannot write ", path.string());
+  return MakeFileAtomically(path, [&](const std::filesystem::path& temporary) {
+    std::ofstream file(temporary, std::ios::binary);
+    file.write(contents.data(), std::ssize(contents));
+    file.close();
+    return file ? absl::OkStatus() : WriteError(errno, path);
+  });
+}
+
+absl::Status MakeFileAtomically(
+    const std::filesystem::path& path,
+    absl::FunctionRef<absl::Status(const std::filesystem::path&)> write) {
   std::error_code error;
   std::filesystem::create_directories(
       std::filesystem::absolute(path).parent_path(), error);
-  if (error) return absl::ErrnoToStatus(error.value(), failure);
+  if (error) return WriteError(error.value(), path);
 
   const std::string temporary = absl::StrCat(path.string(), ".", getpid());
-  if (WriteAndSync(temporary, contents) &&
-      std::rename(temporary.c_str(), path.c_str()) == 0) {
-    return absl::OkStatus();
+  absl::Status status = write(temporary);
+  if (status.ok() &&
+      (!Sync(temporary) || std::rename(temporary.c_str(), path.c_str()) != 0)) {
+    status = WriteError(errno, path);
   }
-  const absl::Status status = absl::ErrnoToStatus(errno, failure);
   std::filesystem::remove(temporary, error);
   return status;
+}
+
+absl::Status CheckWritable(const std::filesystem::path& folder) {
+  const std::filesystem::path probe = folder / ".writable";
+  ABSL_RETURN_IF_ERROR(WriteFileAtomically(probe, ""));
+  std::filesystem::remove(probe);
+  return absl::OkStatus();
 }
 
 }  // namespace np

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 
@@ -19,6 +20,14 @@ absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path,
 // the new ones. Creates missing folders.
 absl::Status WriteFileAtomically(const std::filesystem::path& path,
                                  std::string_view contents);
+
+// The same for a file that `write` makes, at the path that it is given.
+absl::Status MakeFileAtomically(
+    const std::filesystem::path& path,
+    absl::FunctionRef<absl::Status(const std::filesystem::path&)> write);
+
+// Creates the folder, and tries it before any long work.
+absl::Status CheckWritable(const std::filesystem::path& folder);
 
 }  // namespace np
 

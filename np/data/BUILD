@@ -19,6 +19,13 @@ cc_library(
     ],
 )
 
+cc_library(
+    name = "shuffle",
+    hdrs = ["shuffle.h"],
+    visibility = ["//np/data:__subpackages__"],
+    deps = ["//np/core:data_set"],
+)
+
 np_plugin(
     name = "gp",
     conformance = [
@@ -40,6 +47,13 @@ np_plugin(
     conformance = ["data { [np.mixture] { part { [np.gp] {} } part { [np.sawtooth] {} } layout { mixing: [1, 2, 3, 4] } } }"],
     proto_deps = [":layout_proto"],
     deps = ["//np/core:data_set"],
+)
+
+np_plugin(
+    name = "predator_prey",
+    conformance = ["data { [np.predator_prey] {} }"],
+    visibility = ["//np/data:__subpackages__"],
+    deps = [":shuffle"],
 )
 
 np_plugin(

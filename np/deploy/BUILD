@@ -14,6 +14,7 @@ np_plugin(
         "model { %s } deployment { [np.autoregressive] { order: LEFT_TO_RIGHT subset: 5 block_size: 2 } }" % CONV_GNP,
         "model { %s } deployment { [np.autoregressive] { subset: 4 smooth: true } }" % CONV_GNP,
     ],
+    visibility = ["//np/fit:__pkg__"],
     deps = ["//np/core"],
 )
 

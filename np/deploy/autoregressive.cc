@@ -160,9 +160,10 @@ class AutoregressiveDeployment : public Deployment {
           values) const {
     const int64_t subset = Subset(targets.size());
     for (int64_t first = 0, count = 0; first < targets.size(); first += count) {
-      count = first < subset
-                  ? std::min<int64_t>(options_.block_size(), subset - first)
-                  : targets.size() - first;
+      const int64_t wanted =
+          std::max<int64_t>(options_.block_size(), options_.growth() * first);
+      count = first < subset ? std::min(wanted, subset - first)
+                             : targets.size() - first;
       const Inputs block = targets.Slice(first, count);
       const at::Tensor y = values(first, count, *conditioner.Predict(block));
       if (first + count < targets.size() || options_.smooth()) {

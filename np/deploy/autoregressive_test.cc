@@ -49,6 +49,7 @@ TEST(Autoregressive, BlocksSubsetsAndOrdersFollowTheChainRule) {
   expect("order: GIVEN block_size: 3", task, {3, 3, 1});
   expect("order: GIVEN block_size: 2 subset: 3", task, {2, 1, 4});
   expect("order: LEFT_TO_RIGHT block_size: 4", sorted, {4, 3});
+  expect("order: GIVEN growth: 0.7", task, {1, 1, 1, 2, 2});
   expect("block_size: 100", task, {7});
 }
 

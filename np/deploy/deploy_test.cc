@@ -28,7 +28,7 @@ void ExpectMoments(const at::Tensor& samples, const at::Tensor& mean,
 }
 
 TEST(Autoregressive, GivesAnExactGpsJointDensityInAnyOrder) {
-  for (const Shape shape : {Shape{}, Shape{.input_dims = 2, .outputs = 2}}) {
+  for (const Shape& shape : {Shape{}, Shape{.input_dims = 2, .outputs = 2}}) {
     for (const char* text : {kGp,
                              "[np.exact_gp] { noise_variance: 1e-6 kernel { "
                              "length_scale: 0.05 } }"}) {

@@ -41,21 +41,10 @@ absl::StatusOr<bool> Load(const Pipeline::Entry& entry,
   return false;
 }
 
-absl::Status CheckWritable(const std::filesystem::path& folder) {
-  const std::filesystem::path probe = folder / ".writable";
-  ABSL_RETURN_IF_ERROR(WriteFileAtomically(probe, ""));
-  std::filesystem::remove(probe);
-  return absl::OkStatus();
-}
-
 absl::StatusOr<TestSet> TestSetOf(const Study::Group& group,
                                   const EvalOptions& options) {
-  const Pipeline& pipeline = *group.pipeline;
-  if (options.test_tasks.empty()) {
-    return DrawTestSet(pipeline.config, *pipeline.test_data);
-  }
-  return ReadTestSet(options.test_tasks, pipeline.config,
-                     pipeline.data->shape());
+  return MakeTestSet(group.pipeline->config, *group.pipeline->test_data,
+                     options.test_tasks);
 }
 
 // Finds the tasks that a model would refuse only after hours of training.

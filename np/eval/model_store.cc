@@ -3,7 +3,6 @@
 #include "absl/status/status_macros.h"
 #include "absl/strings/str_format.h"
 #include "google/protobuf/text_format.h"
-#include "np/core/model_file.h"
 #include "np/core/options.h"
 #include "np/core/random.h"
 
@@ -22,16 +21,22 @@ absl::Status SaveModel(const std::filesystem::path& path, const Recipe& recipe,
   return WriteModelFile(path, {ToText(recipe), model.Parameters()});
 }
 
-absl::StatusOr<bool> LoadModel(const std::filesystem::path& path,
-                               const Recipe& recipe, Model& model) {
-  if (!std::filesystem::exists(path)) return false;
-  ABSL_ASSIGN_OR_RETURN(const ModelFile file, ReadModelFile(path));
+absl::StatusOr<Recipe> RecipeIn(const ModelFile& file,
+                                const std::filesystem::path& path) {
   Recipe stored;
   if (!google::protobuf::TextFormat::ParseFromString(file.config, &stored)) {
     return absl::DataLossError(
         absl::StrFormat("%s holds no valid config", path.string()));
   }
-  Resolve(stored);  // Options that were added since take their defaults.
+  Resolve(stored);
+  return stored;
+}
+
+absl::StatusOr<bool> LoadModel(const std::filesystem::path& path,
+                               const Recipe& recipe, Model& model) {
+  if (!std::filesystem::exists(path)) return false;
+  ABSL_ASSIGN_OR_RETURN(const ModelFile file, ReadModelFile(path));
+  ABSL_ASSIGN_OR_RETURN(const Recipe stored, RecipeIn(file, path));
   if (ToText(stored) != ToText(recipe)) return false;
   ABSL_RETURN_IF_ERROR(LoadWeights(file.weights, model.Parameters()))
           .SetPrepend()

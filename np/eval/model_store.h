@@ -10,6 +10,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "np/core/model.h"
+#include "np/core/model_file.h"
 #include "np/train/recipe.pb.h"
 
 namespace np {
@@ -20,6 +21,10 @@ std::string ModelFileName(const Recipe& recipe);
 
 absl::Status SaveModel(const std::filesystem::path& path, const Recipe& recipe,
                        const Model& model);
+
+// Options that were added since it was written take their defaults.
+absl::StatusOr<Recipe> RecipeIn(const ModelFile& file,
+                                const std::filesystem::path& path);
 
 // Loads the file's weights, and returns true, if it exists and was trained by
 // this resolved recipe.

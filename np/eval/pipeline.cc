@@ -83,17 +83,19 @@ Message Overridden(Message message, const Message& change) {
   return message;
 }
 
-DataRegistry::Created CreateTestData(const Config& config, const Shape& shape) {
-  DataConfig changed = config.has_test_data()
-                           ? Overridden(config.data(), config.test_data())
-                           : config.data();
+// Applies the field called `name` to `options`, which are those of `data`.
+absl::StatusOr<std::shared_ptr<const DataSet>> ChangeData(
+    std::string_view name, const DataConfig& change, DataConfig& options,
+    std::shared_ptr<const DataSet> data) {
+  if (change.ByteSizeLong() == 0) return data;
+  Override(change, options);
   FieldPath unused;
-  ABSL_RETURN_IF_ERROR(Validate(changed, unused));
-  Resolve(changed);
-  ABSL_ASSIGN_OR_RETURN(auto data, DataRegistry::Create(changed));
-  if (data->shape() == shape) return data;
+  ABSL_RETURN_IF_ERROR(Validate(options, unused));
+  Resolve(options);
+  ABSL_ASSIGN_OR_RETURN(auto changed, DataRegistry::Create(options));
+  if (changed->shape() == data->shape()) return changed;
   return absl::InvalidArgumentError(
-      "test_data has other numbers of inputs or outputs than data");
+      absl::StrCat(name, " has other numbers of inputs or outputs than data"));
 }
 
 // Sizes the training tasks for a model that takes so many auxiliary points from
@@ -117,18 +119,23 @@ absl::StatusOr<Sizes> TrainingSizes(const Config& config, int64_t auxiliary,
 }
 
 // Writes the choices made here into `experiment`.
-absl::StatusOr<Pipeline::Entry> AssembleEntry(const Config& config,
-                                              const DataSet& data,
-                                              uint64_t seed, const Place& place,
-                                              Experiment& experiment) {
+absl::StatusOr<Pipeline::Entry> AssembleEntry(
+    const Config& config, const std::shared_ptr<const DataSet>& data,
+    uint64_t seed, const Place& place, Experiment& experiment) {
   Training training = Overridden(config.training(), experiment.training());
   Resolve(training);
 
-  Pipeline::Entry entry = {.name = experiment.name(), .data = &data};
+  Pipeline::Entry entry = {.name = experiment.name()};
+  *entry.recipe.mutable_data() = config.data();
+  ABSL_ASSIGN_OR_RETURN(
+      entry.data,
+      place.At("training_data")
+          .Blame(ChangeData("training_data", experiment.training_data(),
+                            *entry.recipe.mutable_data(), data)));
   ABSL_ASSIGN_OR_RETURN(
       entry.model,
       place.At("model").Blame(ModelRegistry::Create(
-          experiment.model(), data.shape(), Random(seed).Fork("weights"))));
+          experiment.model(), data->shape(), Random(seed).Fork("weights"))));
 
   int64_t observed = 0;
   std::string_view objective = entry.model->default_objective();
@@ -169,8 +176,6 @@ absl::StatusOr<Pipeline::Entry> AssembleEntry(const Config& config,
   }
 
   entry.recipe.set_seed(seed);
-  *entry.recipe.mutable_data() = config.data();
-
   *entry.recipe.mutable_model() = experiment.model();
   *entry.recipe.mutable_training() = training;
   return entry;
@@ -191,19 +196,23 @@ Config WithDefaults(Config config) {
   return config;
 }
 
-absl::StatusOr<Pipeline> Pipeline::Assemble(const ConfigFile& file,
-                                            int repeat) {
+absl::StatusOr<Pipeline> Pipeline::Assemble(
+    const ConfigFile& file, int repeat, std::shared_ptr<const DataSet> data) {
   const Place root(file);
   Pipeline pipeline = {.config = WithDefaults(file.config())};
   Config& config = pipeline.config;
   ABSL_RETURN_IF_ERROR(root.At("sizes").Blame(CheckSizes(config.sizes())));
-  ABSL_ASSIGN_OR_RETURN(
-      pipeline.data,
-      root.At("data").Blame(DataRegistry::Create(config.data())));
-  ABSL_ASSIGN_OR_RETURN(
-      pipeline.test_data,
-      root.At("test_data")
-          .Blame(CreateTestData(config, pipeline.data->shape())));
+  pipeline.data = std::move(data);
+  if (pipeline.data == nullptr) {
+    ABSL_ASSIGN_OR_RETURN(
+        pipeline.data,
+        root.At("data").Blame(DataRegistry::Create(config.data())));
+  }
+  DataConfig test_options = config.data();
+  ABSL_ASSIGN_OR_RETURN(pipeline.test_data,
+                        root.At("test_data")
+                            .Blame(ChangeData("test_data", config.test_data(),
+                                              test_options, pipeline.data)));
   ABSL_RETURN_IF_ERROR(
       root.At("test_tasks")
           .Blame(CheckTestSize(config, pipeline.data->shape())));
@@ -221,7 +230,7 @@ absl::StatusOr<Pipeline> Pipeline::Assemble(const ConfigFile& file,
     }
     ABSL_ASSIGN_OR_RETURN(
         pipeline.entries.emplace_back(),
-        AssembleEntry(config, *pipeline.data, config.seed() + repeat, place,
+        AssembleEntry(config, pipeline.data, config.seed() + repeat, place,
                       experiment));
   }
   return pipeline;

@@ -33,7 +33,7 @@ struct Pipeline {
   struct Entry {
     std::string name;
     Recipe recipe;  // Resolved.
-    const DataSet* data = nullptr;
+    std::shared_ptr<const DataSet> data;
     std::unique_ptr<Model> model;
     // Null if the model is not trainable.
     std::unique_ptr<Objective> objective;
@@ -41,13 +41,15 @@ struct Pipeline {
   };
 
   // For a config without sweeps. `repeat` is added to the seed of the models.
-  static absl::StatusOr<Pipeline> Assemble(const ConfigFile& file,
-                                           int repeat = 0);
+  // A caller that has created the config's data may pass it.
+  static absl::StatusOr<Pipeline> Assemble(
+      const ConfigFile& file, int repeat = 0,
+      std::shared_ptr<const DataSet> data = nullptr);
 
   // With every default written out. It assembles to the same pipeline.
   Config config;
-  std::unique_ptr<DataSet> data;
-  std::unique_ptr<DataSet> test_data;
+  std::shared_ptr<const DataSet> data;
+  std::shared_ptr<const DataSet> test_data;
   std::vector<Entry> entries;
 };
 

@@ -28,29 +28,14 @@ int64_t Measured(const PointList& points) {
                                [](double y) { return !std::isnan(y); });
 }
 
-// The longest start of `tasks` that makes a batch. It is never empty.
-std::span<const TaskData> NextBatch(std::span<const TaskData> tasks) {
-  int64_t count = 0;
-  int64_t longest = 0;
-  for (const TaskData& task : tasks) {
-    longest = std::max(longest, task.context.size() + task.targets.size());
-    if (count == kMaxTasks ||
-        (count > 0 && (count + 1) * longest > kMaxPoints)) {
-      break;
-    }
-    ++count;
-  }
-  return tasks.first(count);
-}
-
 absl::StatusOr<std::vector<TaskScore>> ScoreTasks(std::string_view name,
                                                   const Model& model,
                                                   const Deployment& deployment,
                                                   const TestSet& test_set) {
   Progress progress(absl::StrCat("Scoring ", name), std::ssize(test_set.tasks));
   std::vector<TaskScore> scores;
-  while (scores.size() < test_set.tasks.size()) {
-    const size_t first = scores.size();
+  int64_t targets = 0;  // In the last score.
+  for (size_t first = 0; first < test_set.tasks.size();) {
     const std::span<const TaskData> tasks =
         NextBatch(std::span(test_set.tasks).subspan(first));
     std::vector<double> joint;
@@ -71,15 +56,38 @@ absl::StatusOr<std::vector<TaskScore>> ScoreTasks(std::string_view name,
             absl::StrCat(name, " gives the task \"", test_set.names[first + b],
                          "\" a log-likelihood of ", joint[b]));
       }
-      scores.push_back({Measured(tasks[b].context) / test_set.shape.channels(),
-                        joint[b] / Measured(tasks[b].targets)});
+      if (scores.empty() ||
+          test_set.names[first + b] != test_set.names[first + b - 1]) {
+        scores.push_back(
+            {Measured(tasks[b].context) / test_set.shape.channels()});
+        targets = 0;
+      }
+      double& score = scores.back().log_likelihood;
+      const double sum = score * targets + joint[b];
+      targets += Measured(tasks[b].targets);
+      score = sum / targets;
     }
-    progress.Update(std::ssize(scores));
+    first += tasks.size();
+    progress.Update(first);
   }
   return scores;
 }
 
 }  // namespace
+
+std::span<const TaskData> NextBatch(std::span<const TaskData> tasks) {
+  int64_t count = 0;
+  int64_t longest = 0;
+  for (const TaskData& task : tasks) {
+    longest = std::max(longest, task.context.size() + task.targets.size());
+    if (count == kMaxTasks ||
+        (count > 0 && (count + 1) * longest > kMaxPoints)) {
+      break;
+    }
+    ++count;
+  }
+  return tasks.first(count);
+}
 
 absl::Status TryTasks(std::string_view name, const Model& model,
                       const TestSet& test_set, size_t first, size_t end) {
@@ -114,8 +122,7 @@ absl::StatusOr<Result> Score(const Study::Row& row, const TestSet& test_set) {
       .method = row.deployment->Describe(),
       .parameters = CountParameters(*first.model),
       .training_tasks =
-          first.objective ? Steps(training) * training.batch_size() : 0,
-      .scores = std::vector<TaskScore>(test_set.tasks.size()),
+          first.objective ? LastStep(training) * training.batch_size() : 0,
       .series = row.series,
       .settings = row.settings,
       .truth = row.truth};
@@ -130,10 +137,11 @@ absl::StatusOr<Result> Score(const Study::Row& row, const TestSet& test_set) {
     result.seconds += absl::ToDoubleSeconds(absl::Now() - start) / seeds;
     result.passes += model.passes() / tasks / seeds;
     double& mean = result.by_seed.emplace_back();
+    result.scores.resize(scores.size());
     for (size_t i = 0; i < scores.size(); ++i) {
       result.scores[i].context_size = scores[i].context_size;
       result.scores[i].log_likelihood += scores[i].log_likelihood / seeds;
-      mean += scores[i].log_likelihood / tasks;
+      mean += scores[i].log_likelihood / scores.size();
     }
   }
   return result;

@@ -1,6 +1,7 @@
 #ifndef NP_EVAL_SCORE_H_
 #define NP_EVAL_SCORE_H_
 
+#include <span>
 #include <string_view>
 
 #include "absl/status/statusor.h"
@@ -10,6 +11,9 @@
 #include "np/eval/test_set.h"
 
 namespace np {
+
+// The longest start of `tasks` that makes a batch. It is never empty.
+std::span<const TaskData> NextBatch(std::span<const TaskData> tasks);
 
 // Predicts each of the tasks [first, end) once. Names the first that the model
 // refuses, which does not depend on its weights.

@@ -15,17 +15,16 @@ namespace np {
 struct TestSet {
   Shape shape;
   std::vector<TaskData> tasks;
+  // Neighbours of one name make one score.
   std::vector<std::string> names;
   // For the draws that scoring a task makes. All results share them.
   std::vector<Random> streams;
 };
 
-// From the test stream, which training and validation never see.
-TestSet DrawTestSet(const Config& config, const DataSet& data);
-
-// From a CSV file, for data with one input and one output.
-absl::StatusOr<TestSet> ReadTestSet(const std::filesystem::path& path,
-                                    const Config& config, const Shape& shape);
+// The tasks of a file, or if there is none, the data's own, which training and
+// validation never see.
+absl::StatusOr<TestSet> MakeTestSet(const Config& config, const DataSet& data,
+                                    const std::filesystem::path& file = "");
 
 }  // namespace np
 

@@ -28,9 +28,11 @@ absl::Status TrainOne(const Pipeline::Entry& entry,
   // Until the run ends its best weights lie elsewhere, so that they are never
   // taken for the finished model.
   const std::filesystem::path checkpoint = model_dir / (name + ".unfinished");
-  ABSL_RETURN_IF_ERROR(Train(
-      entry.name, entry.recipe, *entry.data, *entry.objective, *entry.model,
-      [&] { return SaveModel(checkpoint, entry.recipe, *entry.model); }));
+  ABSL_RETURN_IF_ERROR(
+      Train(entry.name, entry.recipe, *entry.data, *entry.objective,
+            *entry.model,
+            [&] { return SaveModel(checkpoint, entry.recipe, *entry.model); })
+          .status());
   ABSL_RETURN_IF_ERROR(SaveModel(model_dir / name, entry.recipe, *entry.model));
   std::filesystem::remove(checkpoint);
   return absl::OkStatus();

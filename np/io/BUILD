@@ -1,7 +1,7 @@
 # Tables in users' file formats.
 
 package(default_visibility = [
-    "//np/data:__pkg__",
+    "//np/data:__subpackages__",
     "//np/eval:__subpackages__",
     "//np/fit:__pkg__",
     "//np/testing:__pkg__",
@@ -9,30 +9,47 @@ package(default_visibility = [
 
 cc_library(
     name = "table",
-    srcs = ["table.cc"],
-    hdrs = ["table.h"],
-    deps = ["//third_party:abseil"],
-)
-
-cc_library(
-    name = "csv",
-    srcs = ["csv.cc"],
-    hdrs = ["csv.h"],
+    srcs = [
+        "keys.cc",
+        "numbers.cc",
+        "table.cc",
+        "times.cc",
+    ],
+    hdrs = [
+        "keys.h",
+        "numbers.h",
+        "table.h",
+        "times.h",
+    ],
     deps = [
-        ":table",
-        "//np/core:file",
         "//third_party:abseil",
         "//third_party:arrow",
     ],
 )
 
 cc_library(
-    name = "numbers",
-    srcs = ["numbers.cc"],
-    hdrs = ["numbers.h"],
+    name = "table_file",
+    srcs = [
+        "cf_time.cc",
+        "csv.cc",
+        "netcdf_file.h",
+        "netcdf_reader.cc",
+        "netcdf_writer.cc",
+        "parquet.cc",
+        "table_file.cc",
+    ],
+    hdrs = [
+        "cf_time.h",
+        "csv.h",
+        "netcdf.h",
+        "parquet.h",
+        "table_file.h",
+    ],
     deps = [
         ":table",
-        "//third_party:abseil",
+        "//np/core:file",
+        "//third_party:netcdf",
+        "//third_party:parquet",
     ],
 )
 
@@ -40,28 +57,15 @@ cc_library(
     name = "task_file",
     srcs = ["task_file.cc"],
     hdrs = ["task_file.h"],
-    deps = [
-        ":csv",
-        ":numbers",
-        ":table",
-        "//third_party:abseil",
-    ],
+    deps = [":table_file"],
 )
 
 cc_test(
     name = "io_test",
     size = "small",
-    srcs = [
-        "csv_test.cc",
-        "numbers_test.cc",
-        "task_file_test.cc",
-    ],
+    srcs = glob(["*_test.cc"]),
     deps = [
-        ":csv",
-        ":numbers",
-        ":table",
         ":task_file",
-        "//third_party:abseil",
         "//third_party:gtest_main",
     ],
 )

@@ -1,5 +1,7 @@
 #include "np/io/csv.h"
 
+#include <algorithm>
+#include <random>
 #include <string>
 #include <utility>
 #include <vector>
@@ -21,13 +23,15 @@ using namespace std::string_literals;
 // Each row as "line:id:value", or else the error.
 std::vector<std::string> Read(std::string text) {
   const absl::StatusOr<Table> table =
-      ParseCsv(std::move(text), "t.csv", {"id", "value"});
+      ParseCsv(std::move(text), "t.csv", {{"id", "value"}});
   if (!table.ok()) return {std::string(table.status().message())};
   std::vector<std::string> rows;
-  for (const Row& row : table->rows) {
-    rows.push_back(absl::StrCat(row.line, ":",
-                                row.cell(*table->FindColumn("id")), ":",
-                                row.cell(*table->FindColumn("value"))));
+  const Cells ids = *table->Text(*table->FindColumn("id"));
+  const Cells values = *table->Text(*table->FindColumn("value"));
+  rows.reserve(table->rows);
+  for (int64_t row = 0; row < table->rows; ++row) {
+    rows.push_back(
+        absl::StrCat(table->lines[row], ":", ids[row], ":", values[row]));
   }
   return rows;
 }
@@ -67,6 +71,23 @@ TEST(CsvTest, CountsLinesOfEveryLength) {
   }
 }
 
+// Rows are parsed in blocks, which ragged rows and quotes must not disturb.
+TEST(CsvTest, ReadsLongRaggedFilesAsRowByRow) {
+  std::mt19937 random(1);
+  std::string text = "id,value,note\r\n";
+  std::vector<std::string> expected;
+  for (int row = 0, line = 2; row < 20'000; ++row, ++line) {
+    const std::string id(1 + random() % (row % 1000 == 0 ? 3000 : 9), 'a');
+    expected.push_back(absl::StrCat(line, ":", id, ":", row));
+    const int kind = random() % 200;
+    const char* ends[] = {"\r\n", ",\"two\r\nlines\"\r\n", ",x\r\n\r\n",
+                          ",x\r\n"};
+    absl::StrAppend(&text, id, ",", row, ends[std::min(kind, 3)]);
+    line += kind == 1 || kind == 2;
+  }
+  EXPECT_EQ(Read(text), expected);
+}
+
 TEST(CsvTest, NamesWhatIsWrongWithTheHeader) {
   EXPECT_THAT(Read("Title\nid;val\n"),
               ElementsAre("t.csv, line 2: no column 'value'; the columns are "
@@ -80,6 +101,8 @@ TEST(CsvTest, NamesWhatIsWrongWithTheHeader) {
 }
 
 TEST(CsvTest, RefusesRowsThatWouldBeMisread) {
+  EXPECT_THAT(Read("id,value,note\na,1,x\nb,2"),
+              ElementsAre(HasSubstr("line 3: the file ends inside")));
   EXPECT_THAT(
       Read("id,value\na,1,5\n"),
       ElementsAre(StartsWith("t.csv, line 2: 3 cells, but the header has 2")));

@@ -2,34 +2,21 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstddef>
-#include <optional>
 #include <string>
-#include <string_view>
-#include <vector>
+#include <utility>
 
-#include "absl/status/status.h"
-#include "absl/status/statusor.h"
+#include "absl/status/status_macros.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/types/span.h"
-#include "np/io/table.h"
 
 namespace np {
 namespace {
 
-// Takes either a point or a comma as the decimal mark.
-std::optional<double> ParseFinite(std::string_view cell) {
-  std::string text(cell);
-  std::ranges::replace(text, ',', '.');
-  double value = 0;
-  if (!absl::SimpleAtod(text, &value) || !std::isfinite(value)) {
-    return std::nullopt;
-  }
-  return value;
-}
+// Its square must be finite too, and no measurement comes near it. Some files
+// mark missing values with a larger one.
+constexpr double kLargest = 1e30;
 
 // Whether the one comma in `number` could group thousands, as in -12,345.
 bool MayGroupThousands(std::string_view number) {
@@ -41,57 +28,79 @@ bool MayGroupThousands(std::string_view number) {
 }
 
 // The first row with a number whose comma can only be a decimal mark.
-const Row* FindDecimalComma(const Table& table,
-                            absl::Span<const size_t> columns) {
-  for (const Row& row : table.rows) {
-    for (const size_t column : columns) {
-      const std::string_view cell = row.cell(column);
-      if (absl::StrContains(cell, ',') && ParseFinite(cell) &&
-          !MayGroupThousands(cell)) {
-        return &row;
+absl::StatusOr<std::optional<int64_t>> FindDecimalComma(
+    const Table& table, absl::Span<const size_t> columns) {
+  for (const size_t column : columns) {
+    ABSL_ASSIGN_OR_RETURN(const Cells cells, table.Text(column));
+    for (int64_t row = 0; row < table.rows; ++row) {
+      if (absl::StrContains(cells[row], ',') && ParseFinite(cells[row]) &&
+          !MayGroupThousands(cells[row])) {
+        return row;
       }
     }
   }
-  return nullptr;
+  return std::nullopt;
 }
 
+// `decimal_comma` is the place that proves one, or empty.
 absl::StatusOr<double> ParseCell(std::string_view cell,
-                                 const Row* decimal_comma) {
-  if (cell.empty()) {
-    return absl::InvalidArgumentError("empty; expected a number");
-  }
+                                 std::string_view decimal_comma) {
+  if (IsMissing(cell)) return NAN;
   const std::optional<double> value = ParseFinite(cell);
   if (!value) {
+    if (absl::EqualsIgnoreCase(cell, "true")) return 1;
+    if (absl::EqualsIgnoreCase(cell, "false")) return 0;
     return absl::InvalidArgumentError(absl::StrCat(
         Quoted(cell), " is not a finite number such as -1234.5 or 1e-3"));
   }
-  if (decimal_comma == nullptr && absl::StrContains(cell, ',')) {
+  if (std::abs(*value) >= kLargest) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(Quoted(cell), " is past the limit of ", kLargest,
+                     "; leave a missing value empty"));
+  }
+  if (decimal_comma.empty() && absl::StrContains(cell, ',')) {
     return absl::InvalidArgumentError(absl::StrCat(
         "the comma in ", Quoted(cell),
         " could mark decimals or thousands; write a point or remove it"));
   }
-  if (decimal_comma != nullptr && absl::StrContains(cell, '.')) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        Quoted(cell), " has a point, but line ", decimal_comma->line,
-        " has a decimal comma; use one decimal mark throughout"));
+  if (!decimal_comma.empty() && absl::StrContains(cell, '.')) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(Quoted(cell), " has a point, but ", decimal_comma,
+                     " has a decimal comma; use one decimal mark throughout"));
   }
   return *value;
 }
 
 }  // namespace
 
+std::optional<double> ParseFinite(std::string_view cell) {
+  std::string text(cell);
+  std::ranges::replace(text, ',', '.');
+  double value = 0;
+  if (!absl::SimpleAtod(text, &value) || !std::isfinite(value)) {
+    return std::nullopt;
+  }
+  return value;
+}
+
 absl::StatusOr<std::vector<std::vector<double>>> ParseNumbers(
     const Table& table, absl::Span<const size_t> columns) {
-  const Row* decimal_comma = FindDecimalComma(table, columns);
-  std::vector<std::vector<double>> numbers(columns.size());
-  for (const Row& row : table.rows) {
-    for (size_t i = 0; i < columns.size(); ++i) {
-      const absl::StatusOr<double> value =
-          ParseCell(row.cell(columns[i]), decimal_comma);
+  std::string decimal_comma;
+  // Only a text file has numbers as its author's language writes them.
+  if (table.header_line > 0) {
+    ABSL_ASSIGN_OR_RETURN(const auto row, FindDecimalComma(table, columns));
+    if (row) decimal_comma = table.Place(*row);
+  }
+  std::vector<std::vector<double>> numbers;
+  for (const size_t column : columns) {
+    ABSL_ASSIGN_OR_RETURN(const Cells cells, table.Text(column));
+    std::vector<double>& values = numbers.emplace_back(table.rows);
+    for (int64_t row = 0; row < table.rows; ++row) {
+      const absl::StatusOr<double> value = ParseCell(cells[row], decimal_comma);
       if (!value.ok()) {
-        return table.CellError(row, columns[i], value.status().message());
+        return table.CellError(row, column, value.status().message());
       }
-      numbers[i].push_back(*value);
+      values[row] = *value;
     }
   }
   return numbers;

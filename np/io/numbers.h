@@ -4,6 +4,8 @@
 #define NP_IO_NUMBERS_H_
 
 #include <cstddef>
+#include <optional>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -12,9 +14,13 @@
 
 namespace np {
 
-// The values of each of `columns`, which must all be finite. The columns share
-// one decimal mark. It is the comma only if some cell, such as 0,5, proves it:
-// 1,234 alone could be a thousand times larger, and is an error.
+// Takes either a point or a comma as the decimal mark.
+std::optional<double> ParseFinite(std::string_view cell);
+
+// The values of each of `columns`: finite, or NaN where missing. True is 1 and
+// false is 0. The columns share one decimal mark. It is the comma only if some
+// cell, such as 0,5, proves it: 1,234 alone could be a thousand times larger,
+// and is an error.
 absl::StatusOr<std::vector<std::vector<double>>> ParseNumbers(
     const Table& table, absl::Span<const size_t> columns);
 

@@ -1,5 +1,6 @@
 #include "np/io/numbers.h"
 
+#include <cmath>
 #include <string>
 #include <vector>
 
@@ -17,7 +18,7 @@ using ::testing::HasSubstr;
 using Columns = std::vector<std::vector<double>>;
 
 absl::StatusOr<Columns> Parse(const std::string& rows) {
-  return ParseNumbers(*ParseCsv("x;y\n" + rows, "t.csv", {"x", "y"}), {0, 1});
+  return ParseNumbers(*ParseCsv("x;y\n" + rows, "t.csv", {{"x", "y"}}), {0, 1});
 }
 
 auto FailsWith(const std::string& message) {
@@ -45,10 +46,17 @@ TEST(NumbersTest, RefusesToGuessTheDecimalMark) {
               FailsWith("line 2, column 'x': '1.234' has a point, but line 3"));
 }
 
+TEST(NumbersTest, KnowsTheWordsForMissingValuesAndTruth) {
+  for (const std::string cell : {"", "NA", "n/a", "#N/A", "nan", "NULL"}) {
+    EXPECT_TRUE(std::isnan(Parse("1;" + cell).value()[1][0])) << cell;
+  }
+  EXPECT_THAT(Parse("TRUE;false"), IsOkAndHolds(Columns{{1}, {0}}));
+}
+
 TEST(NumbersTest, RefusesAllButFiniteNumbers) {
-  EXPECT_THAT(Parse("1;"), FailsWith("t.csv, line 2, column 'y': empty"));
+  EXPECT_THAT(Parse("1;9.97e36"), FailsWith("column 'y': '9.97e36' is past"));
   for (const std::string cell :
-       {"nan", "-inf", "1e999", "NA", "1,234.5", "1 234", "5%", ","}) {
+       {"-inf", "1e999", "<0.5", "1,234.5", "1 234", "5%", ","}) {
     EXPECT_THAT(Parse("1;" + cell),
                 FailsWith("'" + cell + "' is not a finite number"));
   }

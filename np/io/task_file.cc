@@ -1,72 +1,62 @@
 #include "np/io/task_file.h"
 
-#include <cstddef>
-#include <filesystem>
-#include <string_view>
-#include <vector>
+#include <algorithm>
+#include <cmath>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/status/status_macros.h"
-#include "absl/status/statusor.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "np/io/csv.h"
+#include "np/io/keys.h"
 #include "np/io/numbers.h"
-#include "np/io/table.h"
+#include "np/io/table_file.h"
 
 namespace np {
+
+absl::StatusOr<std::vector<bool>> ReadRoles(const Table& table) {
+  if (table.rows == 0) return table.HeaderError("no tasks below the header");
+  ABSL_ASSIGN_OR_RETURN(const size_t column, table.FindColumn("role"));
+  ABSL_ASSIGN_OR_RETURN(const Cells roles, table.Text(column));
+  std::vector<bool> is_target(table.rows);
+  for (int64_t row = 0; row < table.rows; ++row) {
+    is_target[row] = absl::EqualsIgnoreCase(roles[row], "target");
+    if (is_target[row] || absl::EqualsIgnoreCase(roles[row], "context"))
+      continue;
+    return table.CellError(
+        row, column,
+        absl::StrCat(Quoted(roles[row]), " is neither 'context' nor 'target'"));
+  }
+  return is_target;
+}
 
 absl::StatusOr<std::vector<TaskRows>> ReadTaskFile(
     const std::filesystem::path& path) {
   ABSL_ASSIGN_OR_RETURN(const Table table,
-                        ReadCsv(path, {"task", "role", "x", "y"}));
-  if (table.rows.empty()) {
-    return table.RowError(table.header, "no tasks below the header");
-  }
-  ABSL_ASSIGN_OR_RETURN(const size_t task_column, table.FindColumn("task"));
-  ABSL_ASSIGN_OR_RETURN(const size_t role_column, table.FindColumn("role"));
-  ABSL_ASSIGN_OR_RETURN(const size_t x_column, table.FindColumn("x"));
-  ABSL_ASSIGN_OR_RETURN(const size_t y_column, table.FindColumn("y"));
-  ABSL_ASSIGN_OR_RETURN(const auto numbers,
-                        ParseNumbers(table, {x_column, y_column}));
-  const std::vector<double>& x = numbers[0];
-  const std::vector<double>& y = numbers[1];
+                        ReadTable(path, {{"task", "role", "x", "y"}}));
+  ABSL_ASSIGN_OR_RETURN(const std::vector<bool> is_target, ReadRoles(table));
+  ABSL_ASSIGN_OR_RETURN(const Keys keys,
+                        Keys::Read(table, {{std::string("task")}}));
+  const size_t columns[] = {*table.FindColumn("x"), *table.FindColumn("y")};
+  ABSL_ASSIGN_OR_RETURN(const auto numbers, ParseNumbers(table, columns));
 
-  std::vector<TaskRows> tasks;
-  std::vector<const Row*> first_rows;
-  absl::flat_hash_map<std::string_view, size_t> index_by_name;
-  for (size_t i = 0; i < table.rows.size(); ++i) {
-    const Row& row = table.rows[i];
-    const std::string_view name = row.cell(task_column);
-    if (name.empty()) {
-      return table.CellError(row, task_column, "empty; expected a task's name");
+  std::vector<TaskRows> tasks(keys.names.size());
+  for (int64_t row = 0; row < table.rows; ++row) {
+    for (const int i : {0, 1}) {
+      if (!std::isnan(numbers[i][row])) continue;
+      return table.CellError(row, columns[i], "empty; expected a number");
     }
-    const auto [entry, is_new] = index_by_name.try_emplace(name, tasks.size());
-    if (is_new) {
-      tasks.emplace_back().name = name;
-      first_rows.push_back(&row);
-    }
-    TaskRows& task = tasks[entry->second];
-    const std::string_view role = row.cell(role_column);
-    if (absl::EqualsIgnoreCase(role, "context")) {
-      task.context_x.push_back(x[i]);
-      task.context_y.push_back(y[i]);
-    } else if (absl::EqualsIgnoreCase(role, "target")) {
-      task.target_x.push_back(x[i]);
-      task.target_y.push_back(y[i]);
-    } else {
-      return table.CellError(
-          row, role_column,
-          absl::StrCat(Quoted(role), " is neither 'context' nor 'target'"));
-    }
+    TaskRows& task = tasks[keys.of_row[row]];
+    (is_target[row] ? task.target_x : task.context_x)
+        .push_back(numbers[0][row]);
+    (is_target[row] ? task.target_y : task.context_y)
+        .push_back(numbers[1][row]);
   }
-
   for (size_t i = 0; i < tasks.size(); ++i) {
-    if (tasks[i].target_x.empty()) {
-      return table.CellError(
-          *first_rows[i], task_column,
-          absl::StrCat("task ", Quoted(tasks[i].name), " has no target row"));
-    }
+    tasks[i].name = keys.names[i];
+    if (!tasks[i].target_x.empty()) continue;
+    return table.CellError(
+        std::ranges::find(keys.of_row, i) - keys.of_row.begin(),
+        *table.FindColumn("task"),
+        absl::StrCat("task ", Quoted(keys.texts[i]), " has no target row"));
   }
   return tasks;
 }

@@ -1,4 +1,4 @@
-// Reads tasks with one input and one output from a CSV file:
+// Reads tasks with one input and one output from a table:
 //
 //   task,role,x,y
 //   a,context,-0.5,1.25
@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "np/io/table.h"
 
 namespace np {
 
@@ -22,9 +23,12 @@ struct TaskRows {
 
 // Returns at least one task, each with at least one target, in order of first
 // appearance. A task's rows need not be adjacent, and its name is text: 007 is
-// not 7. Takes the forms and the size that csv.h and numbers.h describe.
+// not 7.
 absl::StatusOr<std::vector<TaskRows>> ReadTaskFile(
     const std::filesystem::path& path);
+
+// Whether each row's cell in the column "role" says "target", not "context".
+absl::StatusOr<std::vector<bool>> ReadRoles(const Table& table);
 
 }  // namespace np
 

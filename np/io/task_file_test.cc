@@ -9,7 +9,6 @@
 #include "absl/status/statusor.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "np/io/csv.h"
 
 namespace np {
 namespace {
@@ -61,7 +60,7 @@ TEST(TaskFileTest, NamesThePlaceAndTheCause) {
   EXPECT_THAT(read("a,test,1,2"),
               FailsWith("line 2, column 'role': 'test' is neither"));
   EXPECT_THAT(read(",target,1,2"), FailsWith("line 2, column 'task': empty"));
-  EXPECT_THAT(read("a,target,1"), FailsWith("line 2, column 'y': empty"));
+  EXPECT_THAT(read("a,target,1,"), FailsWith("line 2, column 'y': empty"));
   EXPECT_THAT(read("a,target,1,2\nb,context,1,2\nb,context,3,4"),
               FailsWith("line 3, column 'task': task 'b' has no target"));
   EXPECT_THAT(ReadTaskFile(Write("task,x,y\n")), FailsWith("no column 'role'"));
@@ -71,7 +70,7 @@ TEST(TaskFileTest, RefusesWhatIsNotAFileOfReadableSize) {
   EXPECT_THAT(ReadTaskFile("absent.csv"), FailsWith("absent.csv"));
   EXPECT_THAT(ReadTaskFile(testing::TempDir()), FailsWith("directory"));
   const std::filesystem::path large = Write("");
-  std::filesystem::resize_file(large, kMaxCsvBytes + 1);
+  std::filesystem::resize_file(large, kMaxFileBytes + 1);
   EXPECT_THAT(ReadTaskFile(large), FailsWith("limit"));
 }
 

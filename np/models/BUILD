@@ -1,5 +1,7 @@
 load("//np:plugin.bzl", "np_plugin", "np_plugins")
 
+package(default_visibility = ["//np/fit:__pkg__"])
+
 CONV_GNP = "[np.conv_gnp] { rank: 4 waves: 2 network { points_per_unit: 8 levels: 3 channels: 8 } }"
 
 cc_library(
@@ -114,7 +116,30 @@ np_plugin(
 np_plugin(
     name = "trivial",
     conformance = ["model { [np.trivial] {} } deployment { [np.autoregressive] {} }"],
-    deps = ["//np/models/heads:variance"],
+    deps = [":composed"],
+)
+
+np_plugin(
+    name = "local_gp",
+    conformance = [
+        "model { [np.local_gp] { %s } } deployment { [np.autoregressive] {} }" % options
+        for options in [
+            "",
+            "head { [np.bernoulli_gamma] {} }",
+            "neighbours: 6 scales: 2 waves: 1 width: 8 head { [np.gaussian_mixture] {} }",
+            "width: 8 head { [np.spikes_beta] {} }",
+        ]
+    ],
+    deps = [
+        ":composed",
+        "//np/models/kriging",
+    ],
+)
+
+np_plugin(
+    name = "scaled",
+    conformance = ["model { [np.scaled] { input { offset: 1 scale: 0.5 } channel { offset: -2 scale: 3 } base { %s } } } deployment { [np.autoregressive] {} }" % CONV_GNP],
+    deps = ["//np/core"],
 )
 
 np_plugin(
@@ -133,6 +158,7 @@ cc_test(
     srcs = [
         "ar_dnp_test.cc",
         "family_test.cc",
+        "local_gp_test.cc",
         "models_test.cc",
     ],
     data = glob(["testdata/*"]),

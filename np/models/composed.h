@@ -2,6 +2,8 @@
 #define NP_MODELS_COMPOSED_H_
 
 #include <memory>
+#include <utility>
+#include <vector>
 
 #include "np/core/encoder.h"
 #include "np/core/head.h"
@@ -17,8 +19,12 @@ ModelRegistry::Created Compose(const EncoderConfig& encoder,
 inline HeadRegistry::Created CreateHead(const HeadConfig& head,
                                         const Shape& shape, double resolution,
                                         Random random) {
+  std::vector<double> steps = shape.steps;
+  // A wrapping model may have added outputs of its own.
+  if (!steps.empty()) steps.resize(shape.outputs);
   return HeadRegistry::Create(head, {.input_dims = shape.input_dims,
                                      .resolution = resolution,
+                                     .steps = std::move(steps),
                                      .random = random.Fork("head")});
 }
 

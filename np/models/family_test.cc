@@ -65,9 +65,9 @@ TEST_F(FamilyTest, OnlyTheEquivariantTransformerIgnoresATranslation) {
 }
 
 TEST_F(FamilyTest, ACovariateMovesItsOwnTargetAlone) {
-  const Shape shape = {.input_dims = 4};
+  const Shape shape = {.input_dims = 4, .covariates = 2};
   const auto model = MakeModel(
-      "[np.cnp] { encoder { [np.readout] { covariates: 2 encoder { "
+      "[np.cnp] { encoder { [np.readout] { encoder { "
       "[np.convolution] { points_per_unit: 4 levels: 2 channels: 8 } } } } }",
       shape);
   const Task task = RandomBatch(shape, {6}, 5);

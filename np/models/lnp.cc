@@ -119,9 +119,7 @@ class LnpModel : public LatentModel {
 ModelRegistry::Created CreateLnp(const Lnp& options, const Shape& shape,
                                  Random random) {
   ABSL_ASSIGN_OR_RETURN(
-      auto head,
-      HeadRegistry::Create(options.head(), {.input_dims = shape.input_dims,
-                                            .random = random.Fork("head")}));
+      auto head, CreateHead(options.head(), shape, kDefaultResolution, random));
   ABSL_ASSIGN_OR_RETURN(
       auto encoder,
       EncoderRegistry::Create(

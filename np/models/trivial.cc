@@ -1,8 +1,9 @@
 #include <ATen/ops/zeros.h>
 
-#include "np/core/gaussian.h"
-#include "np/core/model.h"
-#include "np/models/heads/variance.h"
+#include <utility>
+
+#include "np/core/device.h"
+#include "np/models/composed.h"
 #include "np/models/trivial.pb.h"
 
 namespace np {
@@ -10,26 +11,39 @@ namespace {
 
 class TrivialModel : public Model {
  public:
-  TrivialModel(const Trivial& /*options*/, const Shape& shape,
-               Random /*random*/)
-      : moments_(at::zeros({shape.outputs, 2}).requires_grad_()) {}
+  TrivialModel(const Shape& shape, std::unique_ptr<Head> head)
+      : head_(std::move(head)),
+        features_(at::zeros({shape.outputs, head_->width()}).requires_grad_()) {
+  }
 
-  Capabilities capabilities() const override { return {}; }
+  Capabilities capabilities() const override {
+    return {.real_line = head_->real_line()};
+  }
 
-  NamedTensors Parameters() const override { return {{"moments", moments_}}; }
+  NamedTensors Parameters() const override {
+    return Named(
+        {{"", {{"features", features_}}}, {"head.", head_->Parameters()}});
+  }
 
   std::unique_ptr<Distribution> Predict(const Points& /*context*/,
                                         const Inputs& targets) const override {
-    const at::Tensor own = moments_.cpu().index({targets.channel.clamp_min(0)});
-    return std::make_unique<DiagonalGaussian>(
-        own.select(2, 0), VarianceFrom(own.select(2, 1)), targets.Mask());
+    const at::Tensor channel = To(features_.device(), targets.channel);
+    return head_->Predict(features_.index({channel.clamp_min(0)}), targets);
   }
 
  private:
-  at::Tensor moments_;
+  std::unique_ptr<Head> head_;
+  at::Tensor features_;
 };
 
-NP_REGISTER(ModelRegistry, trivial, kConstruct<TrivialModel>);
+ModelRegistry::Created CreateTrivial(const Trivial& options, const Shape& shape,
+                                     Random random) {
+  ABSL_ASSIGN_OR_RETURN(
+      auto head, CreateHead(options.head(), shape, kDefaultResolution, random));
+  return std::make_unique<TrivialModel>(shape, std::move(head));
+}
+
+NP_REGISTER(ModelRegistry, trivial, CreateTrivial);
 
 }  // namespace
 }  // namespace np

@@ -23,15 +23,18 @@ std::vector<Check> DataChecks(const DataConfig& config) {
     const TaskData task = data->Draw(context_size, kTargets, Random(seed));
     return Batch({&task, 1}, data->shape().input_dims);
   };
-  const auto sizes = [draw, shape = data->shape()] {
+  const bool finite = !data->TestTasks(20, kTargets, Random(0)).empty();
+  const auto sizes = [draw, finite, shape = data->shape()] {
     for (const int64_t size : {0, 1, 20}) {
       const Task task = draw(size, 0);
       for (int c = 0; c < shape.outputs; ++c) {
-        TORCH_CHECK(
-            task.context.inputs.channel.eq(c).sum().item<int64_t>() == size &&
-                task.targets.inputs.channel.eq(c).sum().item<int64_t>() ==
-                    kTargets,
-            "output ", c, " has the wrong number of points");
+        const auto known =
+            task.context.inputs.channel.eq(c).sum().item<int64_t>();
+        const auto asked =
+            task.targets.inputs.channel.eq(c).sum().item<int64_t>();
+        TORCH_CHECK(finite ? known + asked <= size + kTargets
+                           : known == size && asked == kTargets,
+                    "output ", c, " has the wrong number of points");
       }
       const Points all = Join(task.context, task.targets);
       ExpectFinite(all.inputs.x, "an input");

@@ -118,14 +118,17 @@ class Constant : public Model {
 std::vector<double> TrainConstant(Constant& model, const std::string& training,
                                   absl::Status& status) {
   std::vector<double> checkpoints;
-  status = Train(
-      "constant",
-      Parse<Recipe>("training { tasks: 64 warm_up_steps: 0 decay_fraction: 0 " +
-                    training + "}"),
-      *Sawtooth(), *DefaultObjective(model), model, [&] {
-        checkpoints.push_back(model.mean());
-        return absl::OkStatus();
-      });
+  status =
+      Train("constant",
+            Parse<Recipe>(
+                "training { tasks: 64 warm_up_steps: 0 decay_fraction: 0 " +
+                training + "}"),
+            *Sawtooth(), *DefaultObjective(model), model,
+            [&] {
+              checkpoints.push_back(model.mean());
+              return absl::OkStatus();
+            })
+          .status();
   return checkpoints;
 }
 
@@ -145,6 +148,32 @@ TEST(Train, ValidatesNoMoreOftenThanAsked) {
   EXPECT_THAT(
       TrainConstant(model, "learning_rate: 0.01 validations: 3", status),
       testing::SizeIs(2));
+}
+
+// Adam moves the mean by about the rate at each step.
+TEST(Train, KeepsTheAverageOfTheWeights) {
+  Constant model(/*limit=*/10);
+  absl::Status status;
+  TrainConstant(model, "learning_rate: 0.001 averaging: 1", status);
+  EXPECT_NEAR(model.mean(), 0.001 * (1 + 2 + 3 + 4) / 4, 2e-5);
+}
+
+TEST(Train, EndsAtTheFirstOfPatienceLastStepAndDeadline) {
+  const auto last_step = [](const std::string& training, absl::Time deadline) {
+    Constant model(/*limit=*/10);
+    const auto recipe = Parse<Recipe>(
+        "training { tasks: 160 warm_up_steps: 0 learning_rate: 0.5 " +
+        training + "}");
+    return Train("constant", recipe, *Sawtooth(), *DefaultObjective(model),
+                 model, NoCheckpoint, deadline)
+        ->back()
+        .step;
+  };
+  EXPECT_EQ(last_step("", absl::InfiniteFuture()), 10);
+  EXPECT_EQ(last_step("patience: 2", absl::InfiniteFuture()), 3);
+  EXPECT_EQ(last_step("last_step: 7 validations: 2", absl::InfiniteFuture()),
+            7);
+  EXPECT_EQ(last_step("validations: 2", absl::InfinitePast()), 1);
 }
 
 TEST(Train, StopsAtALossThatIsNotFiniteAndKeepsTheGoodCheckpoint) {
@@ -172,9 +201,9 @@ TEST(ConvGnp, LearnsAStationaryPriorOnlyWithItsWaves) {
         "[np.conv_gnp] { rank: 8 network { channels: 8 } waves: " + waves +
         " }");
     const auto objective = DefaultObjective(*model);
-    EXPECT_EQ(
-        Train("conv_gnp", recipe, *data, *objective, *model, NoCheckpoint),
-        absl::OkStatus());
+    EXPECT_EQ(Train("conv_gnp", recipe, *data, *objective, *model, NoCheckpoint)
+                  .status(),
+              absl::OkStatus());
     return Trainer(recipe, *data, *objective, *gp).Validate() -
            Trainer(recipe, *data, *objective, *model).Validate();
   };

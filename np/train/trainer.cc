@@ -39,6 +39,12 @@ int64_t Steps(const Training& training) {
   return at::divup(training.tasks(), training.batch_size());
 }
 
+int64_t LastStep(const Training& training) {
+  return training.last_step() > 0
+             ? std::min(training.last_step(), Steps(training))
+             : Steps(training);
+}
+
 double LearningRate(const Training& training, int64_t step) {
   const double steps = Steps(training);
   return training.learning_rate() *
@@ -67,9 +73,10 @@ absl::StatusOr<double> Trainer::Step(int64_t step) {
   std::vector<Gradients> gradients(shards);
   ParallelEach(shards, [&](int64_t shard) {
     const c10::AutoGradMode with_gradients(true);
-    const at::Tensor loss = Value(stream, step * batch + shard * batch / shards,
-                                  step * batch + (shard + 1) * batch / shards)
-                                .div(-batch);
+    const at::Tensor loss =
+        Value(data_, stream, step * batch + shard * batch / shards,
+              step * batch + (shard + 1) * batch / shards)
+            .div(-batch);
     values[shard] = -loss.item<double>();
     gradients[shard] = torch::autograd::grad(
         {loss}, adam_.parameters(), {}, /*retain_graph=*/false,
@@ -90,14 +97,15 @@ double Trainer::Validate() const {
   const Random stream = Random(recipe_.seed()).Fork("validation");
   std::vector<double> values(at::divup(tasks, batch));
   ParallelEach(std::ssize(values), [&](int64_t i) {
-    values[i] = Value(stream, i * batch, std::min(tasks, (i + 1) * batch))
+    values[i] = Value(data_.validation(), stream, i * batch,
+                      std::min(tasks, (i + 1) * batch))
                     .item<double>();
   });
   return Sum(values) / tasks;
 }
 
-at::Tensor Trainer::Value(const Random& stream, int64_t first,
-                          int64_t end) const {
+at::Tensor Trainer::Value(const DataSet& data, const Random& stream,
+                          int64_t first, int64_t end) const {
   const Sizes& sizes = recipe_.sizes();
   const std::vector<Random> streams =
       ForkEach({&stream, 1}, first, end - first);
@@ -107,9 +115,9 @@ at::Tensor Trainer::Value(const Random& stream, int64_t first,
     const int64_t context_size =
         random.Fork("size").Integer(sizes.min_context(), sizes.max_context());
     tasks.push_back(
-        data_.Draw(context_size, sizes.targets(), random.Fork("data")));
+        data.Draw(context_size, sizes.targets(), random.Fork("data")));
   }
-  const Task task = Batch(tasks, data_.shape().input_dims);
+  const Task task = Batch(tasks, data.shape().input_dims);
   return objective_.Value(model_, task, ForkEach(streams, "objective"))
       .div(task.targets.inputs.Mask().sum(1))
       .sum();

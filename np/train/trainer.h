@@ -15,7 +15,9 @@
 
 namespace np {
 
+// Of the whole schedule, and of the part of it that is run.
 int64_t Steps(const Training& training);
+int64_t LastStep(const Training& training);
 
 double LearningRate(const Training& training, int64_t step);
 
@@ -37,7 +39,8 @@ class Trainer {
 
  private:
   // The objective for each target, summed over the tasks [first, end).
-  at::Tensor Value(const Random& stream, int64_t first, int64_t end) const;
+  at::Tensor Value(const DataSet& data, const Random& stream, int64_t first,
+                   int64_t end) const;
 
   const Recipe& recipe_;
   const DataSet& data_;

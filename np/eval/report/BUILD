@@ -2,6 +2,7 @@
 
 package(default_visibility = [
     "//np/eval:__pkg__",
+    "//np/fit:__pkg__",
     "//tools:__pkg__",
 ])
 
@@ -22,6 +23,7 @@ cc_library(
     srcs = ["report.cc"],
     hdrs = ["report.h"],
     deps = [
+        ":figures",
         ":html",
         ":json",
         ":results",

@@ -1,7 +1,6 @@
 #include "np/eval/report/html.h"
 
 #include <cstddef>
-#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,10 +11,8 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "np/eval/report/figures.h"
-#include "np/eval/report/noise_figures.h"
 #include "np/eval/report/plot.h"
 #include "np/eval/report/results.h"
-#include "np/eval/report/sweep_figures.h"
 #include "np/eval/report/table.h"
 
 namespace np {
@@ -35,6 +32,7 @@ h1 { font-size: 1.7rem; }
 h2 { font-size: 1.2rem; margin: 2.5rem 0 .5rem; }
 h3 { font-size: .95rem; margin: .5rem 0 0; text-align: center; }
 p { color: #5f6368; font-size: .9rem; max-width: 52rem; }
+.scroll { margin-bottom: 1.5rem; }
 .scroll, pre { overflow-x: auto; }
 table { border-collapse: collapse; width: 100%%; }
 th, td { padding: .35rem .7rem; text-align: left;
@@ -55,7 +53,7 @@ pre { background: #f6f8fa; padding: 1rem; font-size: .85rem; }
 </head>
 <body>
 <h1>%1$s</h1>
-<div class="scroll">%2$s</div>
+%2$s
 <p>A task's score is the joint log-density of its targets, divided by their
 number. The log-likelihood is the mean score; higher is better. Its interval is
 1.96 standard errors over the test tasks, and that of a difference is taken task
@@ -73,7 +71,7 @@ std::string Escape(std::string_view text) {
 }
 
 std::string TableHtml(const std::vector<TableColumn>& columns) {
-  std::string html = "<table>\n";
+  std::string html = "<div class=\"scroll\"><table>\n";
   for (size_t row = 0; row < columns.front().cells.size(); ++row) {
     html += "<tr>";
     for (const auto& [numeric, cells] : columns) {
@@ -83,7 +81,7 @@ std::string TableHtml(const std::vector<TableColumn>& columns) {
     }
     html += "</tr>\n";
   }
-  return html + "</table>";
+  return html + "</table></div>\n";
 }
 
 std::string_view MarkerShape(Marker marker) {
@@ -128,37 +126,22 @@ absl::StatusOr<std::string> FigureHtml(const Figure& figure) {
   return absl::StrCat(html, "</div>\n<p>", Escape(figure.caption), "</p>\n");
 }
 
-std::vector<Figure> AllFigures(const Evaluation& evaluation) {
-  std::vector<Figure> figures = SweepFigures(evaluation.results);
-  std::map<int64_t, std::vector<Result>> task_sets;
-  for (const Result& result : evaluation.results) {
-    task_sets[result.task_set].push_back(result);
-  }
-  for (const auto& [number, results] : task_sets) {
-    figures.push_back(ScoreFigure(results));
-  }
-  if (!evaluation.noise.empty()) {
-    figures.push_back(NoiseFigure(evaluation.noise));
-  }
-  for (const TaskPicture& task : evaluation.tasks) {
-    if (task.levels.size() > 1) figures.push_back(TaskFigure(task));
-  }
-  for (const ChainPicture& chain : evaluation.chains) {
-    figures.push_back(ChainFigure(chain));
-  }
-  return figures;
-}
-
 }  // namespace
 
-absl::StatusOr<std::string> FormatHtml(const Evaluation& evaluation) {
-  std::string figures;
-  for (const Figure& figure : AllFigures(evaluation)) {
-    ABSL_ASSIGN_OR_RETURN(const std::string html, FigureHtml(figure));
-    figures += html;
+absl::StatusOr<std::string> FormatHtml(const Evaluation& evaluation,
+                                       const std::vector<Figure>& figures) {
+  std::string tables;
+  for (const auto& table : Tabulate(evaluation.results))
+    tables += TableHtml(table);
+  for (const std::string& note : evaluation.notes) {
+    absl::StrAppend(&tables, "<p><b>", Escape(note), "</b></p>\n");
   }
-  return absl::StrFormat(kPage, Escape(evaluation.title),
-                         TableHtml(Tabulate(evaluation.results)), figures,
+  std::string plots;
+  for (const Figure& figure : figures) {
+    ABSL_ASSIGN_OR_RETURN(const std::string html, FigureHtml(figure));
+    plots += html;
+  }
+  return absl::StrFormat(kPage, Escape(evaluation.title), tables, plots,
                          Escape(evaluation.config));
 }
 

@@ -4,14 +4,17 @@
 #define NP_EVAL_REPORT_HTML_H_
 
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
+#include "np/eval/report/figures.h"
 #include "np/eval/report/results.h"
 
 namespace np {
 
 // The text of report.html: one page, with no scripts and no other files.
-absl::StatusOr<std::string> FormatHtml(const Evaluation& evaluation);
+absl::StatusOr<std::string> FormatHtml(const Evaluation& evaluation,
+                                       const std::vector<Figure>& figures);
 
 }  // namespace np
 

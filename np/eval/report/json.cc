@@ -53,6 +53,13 @@ Json ToJson(const Result& result, const std::vector<Result>& all) {
     json["kl"] = kl->log_likelihood;
     json["kl_ci95"] = Interval(*kl);
   }
+  if (result.validation) json["validation"] = *result.validation;
+  for (const Accuracy& accuracy : result.accuracy) {
+    json["by_output"][accuracy.output] = {{"targets", accuracy.targets},
+                                          {"rmse", accuracy.rmse},
+                                          {"crps", accuracy.crps},
+                                          {"coverage", accuracy.coverage}};
+  }
   return json;
 }
 
@@ -60,6 +67,7 @@ Json ToJson(const Result& result, const std::vector<Result>& all) {
 
 std::string FormatJson(const Evaluation& evaluation) {
   Json json = {{"results", Json::array()}};
+  if (!evaluation.kept.empty()) json["kept"] = evaluation.kept;
   for (const Result& result : evaluation.results) {
     json["results"].push_back(ToJson(result, evaluation.results));
   }

@@ -5,17 +5,25 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 #include "absl/status/status.h"
+#include "np/eval/report/figures.h"
 #include "np/eval/report/results.h"
 
 namespace np {
 
-// An aligned table with a line for each result. Ends in a line break.
+// Aligned tables with a line for each result, and the notes. Ends in a line
+// break.
 std::string FormatTable(const Evaluation& evaluation);
 
 // Writes results.json and report.html into `output_dir`. Not thread-safe.
 absl::Status WriteReport(const Evaluation& evaluation,
+                         const std::filesystem::path& output_dir);
+
+// With other figures than the evaluation's own.
+absl::Status WriteReport(const Evaluation& evaluation,
+                         const std::vector<Figure>& figures,
                          const std::filesystem::path& output_dir);
 
 }  // namespace np

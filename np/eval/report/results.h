@@ -4,6 +4,7 @@
 #define NP_EVAL_REPORT_RESULTS_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -35,6 +36,23 @@ inline std::string JoinName(std::string name,
   return name;
 }
 
+struct Curve {
+  std::vector<double> x;
+  std::vector<double> y;
+};
+
+// Of one output's predictions from the context alone, in its own unit.
+struct Accuracy {
+  std::string output;
+  int64_t targets = 0;
+  double rmse = 0;
+  double crps = 0;
+  // The share of targets inside their 95% interval.
+  double coverage = 0;
+  // The share below each quantile.
+  Curve calibration;
+};
+
 // One model under one deployment.
 struct Result {
   std::string name;
@@ -56,11 +74,12 @@ struct Result {
   int64_t task_set = 0;
   // It is the true posterior of those tasks.
   bool truth = false;
-};
 
-struct Curve {
-  std::vector<double> x;
-  std::vector<double> y;
+  // Only a fit has these: the score on validation tasks, the objective there
+  // against the training tasks so far, and each output's accuracy.
+  std::optional<double> validation;
+  Curve learning;
+  std::vector<Accuracy> accuracy;
 };
 
 // One layer of a denoising chain.
@@ -106,6 +125,10 @@ struct Evaluation {
   // The resolved config, as a text proto.
   std::string config;
   std::vector<Result> results;
+  // The result whose model a fit has kept.
+  std::string kept;
+  // Sentences to go under the tables.
+  std::vector<std::string> notes;
   std::vector<ChainPicture> chains;
   std::vector<TaskPicture> tasks;
   std::vector<NoiseCurve> noise;

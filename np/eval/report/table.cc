@@ -55,16 +55,7 @@ size_t Width(std::string_view text) {
   return std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; });
 }
 
-}  // namespace
-
-std::string FormatScore(double score) {
-  if (std::isnan(score)) return "nan";  // Never "-nan".
-  // A diverged model must not stretch the table.
-  return std::abs(score) < 1e6 ? absl::StrFormat("%.3f", score)
-                               : absl::StrFormat("%.3e", score);
-}
-
-std::vector<TableColumn> Tabulate(const std::vector<Result>& results) {
+std::vector<TableColumn> Scores(const std::vector<Result>& results) {
   TableColumn name = {false, {"name"}};
   TableColumn score = {true, {"log-likelihood"}};
   TableColumn interval = {true, {"95% interval"}};
@@ -78,7 +69,10 @@ std::vector<TableColumn> Tabulate(const std::vector<Result>& results) {
   TableColumn against = {false, {"from"}};
   TableColumn kl = {true, {"KL"}};
   TableColumn passes = {true, {"passes"}};
+  TableColumn validation = {true, {"validation"}};
   for (const Result& result : results) {
+    validation.cells.push_back(
+        result.validation ? FormatScore(*result.validation) : kMissing);
     const Summary summary = Summarize(result);
     const auto& by_size = summary.log_likelihood_by_context_size;
     const Result& baseline = BaselineOf(result, results);
@@ -91,8 +85,9 @@ std::vector<TableColumn> Tabulate(const std::vector<Result>& results) {
     name.cells.push_back(result.name);
     score.cells.push_back(FormatScore(summary.log_likelihood));
     interval.cells.push_back(FormatInterval(summary));
-    no_context.cells.push_back(by_size.contains(0) ? FormatScore(by_size.at(0))
-                                                   : kMissing);
+    no_context.cells.push_back(by_size.contains(0) && !result.validation
+                                   ? FormatScore(by_size.at(0))
+                                   : kMissing);
     tasks.cells.push_back(absl::StrCat(summary.tasks));
     training.cells.push_back(absl::StrCat(result.training_tasks));
     seconds.cells.push_back(absl::StrFormat("%.1f", result.seconds));
@@ -100,13 +95,49 @@ std::vector<TableColumn> Tabulate(const std::vector<Result>& results) {
   }
   std::vector<TableColumn> columns = {name, score, interval};
   for (const TableColumn& column :
-       {kl, seeds, no_context, difference, against}) {
+       {kl, seeds, no_context, difference, against, validation}) {
     if (std::ranges::count(column.cells, kMissing) < std::ssize(results)) {
       columns.push_back(column);
     }
   }
   columns.insert(columns.end(), {tasks, training, passes, seconds, method});
   return columns;
+}
+
+std::vector<TableColumn> Accuracies(const std::vector<Result>& results) {
+  std::vector<TableColumn> columns = {
+      {false, {"output"}}, {false, {"name"}},           {true, {"RMSE"}},
+      {true, {"CRPS"}},    {true, {"in 95% interval"}}, {true, {"targets"}}};
+  for (size_t c = 0; c < results.front().accuracy.size(); ++c) {
+    for (const Result& result : results) {
+      const Accuracy& own = result.accuracy[c];
+      const std::string row[] = {own.output,
+                                 result.name,
+                                 absl::StrFormat("%#.4g", own.rmse),
+                                 absl::StrFormat("%#.4g", own.crps),
+                                 absl::StrFormat("%.1f%%", 100 * own.coverage),
+                                 absl::StrCat(own.targets)};
+      for (size_t i = 0; i < columns.size(); ++i)
+        columns[i].cells.push_back(row[i]);
+    }
+  }
+  return columns;
+}
+
+}  // namespace
+
+std::string FormatScore(double score) {
+  if (std::isnan(score)) return "nan";  // Never "-nan".
+  // A diverged model must not stretch the table.
+  return std::abs(score) < 1e6 ? absl::StrFormat("%.3f", score)
+                               : absl::StrFormat("%.3e", score);
+}
+
+std::vector<std::vector<TableColumn>> Tabulate(
+    const std::vector<Result>& results) {
+  if (results.empty() || results.front().accuracy.empty())
+    return {Scores(results)};
+  return {Scores(results), Accuracies(results)};
 }
 
 std::string AlignColumns(const std::vector<TableColumn>& columns) {

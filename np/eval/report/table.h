@@ -19,8 +19,9 @@ struct TableColumn {
 
 std::string FormatScore(double score);
 
-// Leaves out the columns that have nothing to show.
-std::vector<TableColumn> Tabulate(const std::vector<Result>& results);
+// The scores, and any accuracies. Leaves out what has nothing to show.
+std::vector<std::vector<TableColumn>> Tabulate(
+    const std::vector<Result>& results);
 
 // Lines of text, padded with spaces.
 std::string AlignColumns(const std::vector<TableColumn>& columns);

@@ -1,10 +1,10 @@
 #include <ATen/ops/cat.h>
+#include <ATen/ops/zeros.h>
 
 #include <algorithm>
 #include <limits>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
 #include "np/core/device.h"
 #include "np/core/encoder.h"
 #include "np/models/encoders/readout.pb.h"
@@ -17,11 +17,14 @@ class ReadoutEncoder : public Encoder {
  public:
   ReadoutEncoder(const Readout& options, const EncoderSetup& setup,
                  std::unique_ptr<Encoder> inner)
-      : covariates_(options.covariates()),
-        dims_(setup.shape.input_dims - covariates_),
+      : shape_(setup.shape),
+        dims_(shape_.located_dims()),
         inner_(std::move(inner)),
-        read_(options.width() + covariates_, options.width(), options.layers(),
-              setup.width, setup.random.Fork("read")) {}
+        read_(options.width() + shape_.covariates, options.width(),
+              options.layers(), setup.width, setup.random.Fork("read")) {
+    if (shape_.sites == 0) return;
+    sites_ = at::zeros({shape_.sites + 1, options.width()}).requires_grad_();
+  }
 
   at::Tensor Predict(const Points& context,
                      const Inputs& targets) const override {
@@ -34,14 +37,17 @@ class ReadoutEncoder : public Encoder {
   }
 
   NamedTensors Parameters() const override {
-    return Named(
+    NamedTensors all = Named(
         {{"inner.", inner_->Parameters()}, {"read.", read_.Parameters()}});
+    if (sites_.defined()) all["sites"] = sites_;
+    return all;
   }
 
   int max_input_dims() const override {
+    const int others = shape_.input_dims - dims_;
     return std::min(inner_->max_input_dims(),
-                    std::numeric_limits<int>::max() - covariates_) +
-           covariates_;
+                    std::numeric_limits<int>::max() - others) +
+           others;
   }
 
  private:
@@ -75,27 +81,30 @@ class ReadoutEncoder : public Encoder {
     return {Located(points.inputs), points.y};
   }
 
-  at::Tensor Read(const at::Tensor& features, const Inputs& targets) const {
-    const at::Tensor covariates = targets.x.slice(2, dims_).to(at::kFloat);
-    return read_(at::cat({features, To(features.device(), covariates)}, 2));
+  at::Tensor Read(at::Tensor features, const Inputs& targets) const {
+    const at::Tensor x = To(features.device(), targets.x);
+    if (sites_.defined()) {
+      const at::Tensor site = x.select(2, -1).to(at::kLong).flatten();
+      features = features.add(sites_.index_select(0, site).view_as(features));
+    }
+    return read_(at::cat(
+        {features, x.narrow(2, dims_, shape_.covariates).to(at::kFloat)}, 2));
   }
 
-  int covariates_;
+  Shape shape_;
   int dims_;
   std::unique_ptr<Encoder> inner_;
   Perceptron read_;
+  at::Tensor sites_;  // What each site adds to the encoder's numbers.
 };
 
 EncoderRegistry::Created CreateReadout(const Readout& options,
                                        const EncoderSetup& setup) {
-  EncoderSetup inner = {setup.shape, options.width(),
-                        setup.random.Fork("inner")};
-  inner.shape.input_dims -= options.covariates();
-  if (inner.shape.input_dims < 1) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        "covariates is ", options.covariates(), ", but must be below the ",
-        setup.shape.input_dims, " input dimensions"));
-  }
+  const Shape& shape = setup.shape;
+  const EncoderSetup inner = {
+      {shape.located_dims(), shape.outputs, shape.side_channels},
+      options.width(),
+      setup.random.Fork("inner")};
   ABSL_ASSIGN_OR_RETURN(auto encoder,
                         EncoderRegistry::Create(options.encoder(), inner));
   return std::make_unique<ReadoutEncoder>(options, setup, std::move(encoder));

@@ -22,7 +22,7 @@ cc_library(
         "mixed_normals.h",
         "spiked.h",
     ],
-    deps = ["//np/core"],
+    deps = [":variance"],
 )
 
 np_plugin(

@@ -10,11 +10,15 @@ class Coins : public Spiked {
  public:
   static constexpr int kWidth = 1;
 
-  Coins(const std::vector<at::Tensor>& features, const Inputs& targets)
+  Coins(const std::vector<at::Tensor>& features, const Inputs& targets,
+        const StepFloor& /*floor*/)
       : Spiked(targets), logit_(features[0]) {}
 
   at::Tensor Cdf(const at::Tensor& y) const override {
     return Zero().where(y.lt(1), 1).where(y.ge(0), 0);
+  }
+  at::Tensor AtSpike(const at::Tensor& y) const override {
+    return y.eq(0).logical_or(y.eq(1));
   }
   at::Tensor Mean() const override { return logit_.sigmoid(); }
   at::Tensor Variance() const override { return Mean().mul(Zero()); }
@@ -23,7 +27,7 @@ class Coins : public Spiked {
   at::Tensor Zero() const { return logit_.neg().sigmoid(); }
 
   at::Tensor PointLogDensity(const at::Tensor& y) const override {
-    CheckSupport(y, y.eq(0).logical_or(y.eq(1)), "0 or 1");
+    CheckSupport(y, AtSpike(y), "0 or 1");
     return at::log_sigmoid(logit_.mul(y.mul(2).sub(1)));
   }
 

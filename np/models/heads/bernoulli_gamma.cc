@@ -1,4 +1,5 @@
 #include <ATen/ops/log_sigmoid.h>
+#include <ATen/ops/stack.h>
 
 #include <algorithm>
 #include <boost/math/special_functions/gamma.hpp>
@@ -14,11 +15,16 @@ class Amounts : public Spiked {
  public:
   static constexpr int kWidth = 3;
 
-  Amounts(const std::vector<at::Tensor>& features, const Inputs& targets)
+  Amounts(const std::vector<at::Tensor>& features, const Inputs& targets,
+          const StepFloor& floor)
       : Spiked(targets),
         logit_(features[0]),
         shape_(Positive(features[1])),
-        scale_(Positive(features[2])) {}
+        scale_(floor(shape_.mul(Positive(features[2]).square()), targets)
+                   .div(shape_)
+                   .sqrt()) {}
+
+  at::Tensor AtSpike(const at::Tensor& y) const override { return y.eq(0); }
 
   at::Tensor Cdf(const at::Tensor& y) const override {
     return Dry()
@@ -65,7 +71,29 @@ class Amounts : public Spiked {
   at::Tensor scale_;
 };
 
-NP_REGISTER(HeadRegistry, bernoulli_gamma, kConstruct<SpikedHead<Amounts>>);
+class BernoulliGammaHead : public SpikedHead<Amounts> {
+ public:
+  using SpikedHead::SpikedHead;
+
+  // It starts near the guess with its negative part moved to 0.
+  std::unique_ptr<Distribution> Correct(const Guess& guess,
+                                        const at::Tensor& features,
+                                        const Inputs& targets) const override {
+    const std::vector<at::Tensor> parts = OnHost(features).unbind(2);
+    const at::Tensor deviation = guess.variance.sqrt();
+    const at::Tensor z = guess.mean.div(deviation).asinh();
+    // A wet amount's mean in deviations: about the guess's, if that is large.
+    const at::Tensor wet = z.exp().add(1).div(2);
+    const at::Tensor shape = wet.square().add(0.5).mul(FactorFrom(parts[1]));
+    const at::Tensor mean = wet.mul(deviation).mul(FactorFrom(parts[2]));
+    return Predict(at::stack({parts[0].add(z, 2), Spiked::FeatureFor(shape),
+                              Spiked::FeatureFor(mean.div(shape))},
+                             2),
+                   targets);
+  }
+};
+
+NP_REGISTER(HeadRegistry, bernoulli_gamma, kConstruct<BernoulliGammaHead>);
 
 }  // namespace
 }  // namespace np

@@ -10,8 +10,8 @@ constexpr int64_t kMaxTargets = 10'000;
 
 class KvvHead : public Head {
  public:
-  KvvHead(const Kvv& options, const HeadSetup& /*setup*/)
-      : embedding_(options.embedding()) {}
+  KvvHead(const Kvv& options, const HeadSetup& setup)
+      : embedding_(options.embedding()), floor_(setup) {}
 
   int width() const override { return 3 + embedding_; }
 
@@ -30,12 +30,14 @@ class KvvHead : public Head {
                                   .mul(v.mul(v.mT()));
     return std::make_unique<DenseGaussian>(
         parts[0].squeeze(2),
-        signal.add(VarianceFrom(parts[1].squeeze(2)).diag_embed()),
+        signal.add(
+            floor_(VarianceFrom(parts[1].squeeze(2)), targets).diag_embed()),
         targets.Mask());
   }
 
  private:
   int embedding_;
+  StepFloor floor_;
 };
 
 NP_REGISTER(HeadRegistry, kvv, kConstruct<KvvHead>);

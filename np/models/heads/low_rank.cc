@@ -34,6 +34,7 @@ class LowRankHead : public Head {
       : rank_(options.rank()),
         waves_(options.waves()),
         resolution_(setup.resolution),
+        floor_(setup),
         frequencies_(InitialFrequencies(waves_, setup)
                          .mul(kCellsInUnit)
                          .requires_grad_()) {}
@@ -49,9 +50,9 @@ class LowRankHead : public Head {
                                        parts[3].mul(phases.sin())},
                                       2)
                                   .div_(rank_);
-    return std::make_unique<LowRankGaussian>(parts[0].squeeze(2),
-                                             VarianceFrom(parts[1].squeeze(2)),
-                                             factor, targets.Mask());
+    return std::make_unique<LowRankGaussian>(
+        parts[0].squeeze(2), floor_(VarianceFrom(parts[1].squeeze(2)), targets),
+        factor, targets.Mask());
   }
 
   NamedTensors Parameters() const override {
@@ -75,6 +76,7 @@ class LowRankHead : public Head {
   int rank_;
   int waves_;
   double resolution_;
+  StepFloor floor_;
   at::Tensor frequencies_;
 };
 

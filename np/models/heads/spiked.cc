@@ -25,6 +25,10 @@ at::Tensor Spiked::Positive(const at::Tensor& feature) {
   return at::softplus(feature).add(1e-3);
 }
 
+at::Tensor Spiked::FeatureFor(const at::Tensor& value) {
+  return value.add(value.neg().expm1().neg().log());
+}
+
 at::Tensor Spiked::Elementwise(
     absl::FunctionRef<double(double, double, double)> function,
     const at::Tensor& a, const at::Tensor& b, const at::Tensor& c) {

@@ -9,6 +9,7 @@
 #include "absl/functional/function_ref.h"
 #include "np/core/head.h"
 #include "np/models/heads/independent.h"
+#include "np/models/heads/variance.h"
 
 namespace np {
 
@@ -17,6 +18,9 @@ class Spiked : public Independent {
  public:
   at::Tensor Sample(Streams streams) const final;
   at::Tensor Quantile(double probability) const final;
+
+  // About the feature that gives a shape or a scale this value.
+  static at::Tensor FeatureFor(const at::Tensor& value);
 
  protected:
   using Independent::Independent;
@@ -37,15 +41,19 @@ class Spiked : public Independent {
 template <typename Prediction>
 class SpikedHead : public Head {
  public:
-  SpikedHead(const auto& /*options*/, const HeadSetup& /*setup*/) {}
+  SpikedHead(const auto& /*options*/, const HeadSetup& setup) : floor_(setup) {}
 
   int width() const override { return Prediction::kWidth; }
   bool real_line() const override { return false; }
 
   std::unique_ptr<Distribution> Predict(const at::Tensor& features,
                                         const Inputs& targets) const override {
-    return std::make_unique<Prediction>(OnHost(features).unbind(2), targets);
+    return std::make_unique<Prediction>(OnHost(features).unbind(2), targets,
+                                        floor_);
   }
+
+ private:
+  StepFloor floor_;
 };
 
 }  // namespace np

@@ -14,13 +14,29 @@ class Fractions : public Spiked {
  public:
   static constexpr int kWidth = 5;
 
-  Fractions(const std::vector<at::Tensor>& features, const Inputs& targets)
+  Fractions(const std::vector<at::Tensor>& features, const Inputs& targets,
+            const StepFloor& floor)
       : Spiked(targets),
         log_shares_(
             at::stack({features[kZero], features[kOne], features[kBetween]})
                 .log_softmax(0)),
         alpha_(Positive(features[3])),
-        beta_(Positive(features[4])) {}
+        beta_(Positive(features[4])) {
+    // The variance is m (1 - m) / (alpha + beta + 1), at the mean m. Shrinking
+    // both widens it, as far as that mean allows.
+    const at::Tensor sum = alpha_.add(beta_);
+    const at::Tensor spread = alpha_.mul(beta_).div(sum.square());
+    const at::Tensor shrink = spread.div(floor(spread.div(sum.add(1)), targets))
+                                  .sub(1)
+                                  .maximum(sum.clamp_max(1))
+                                  .div(sum);
+    alpha_ = alpha_.mul(shrink);
+    beta_ = beta_.mul(shrink);
+  }
+
+  at::Tensor AtSpike(const at::Tensor& y) const override {
+    return y.eq(0).logical_or(y.eq(1));
+  }
 
   at::Tensor Cdf(const at::Tensor& y) const override {
     const auto below = [](double a, double b, double x) {
@@ -81,7 +97,27 @@ class Fractions : public Spiked {
   at::Tensor beta_;
 };
 
-NP_REGISTER(HeadRegistry, spikes_beta, kConstruct<SpikedHead<Fractions>>);
+class SpikesBetaHead : public SpikedHead<Fractions> {
+ public:
+  using SpikedHead::SpikedHead;
+
+  // The Beta starts at about the guess's moments, and the spikes start rare.
+  std::unique_ptr<Distribution> Correct(const Guess& guess,
+                                        const at::Tensor& features,
+                                        const Inputs& targets) const override {
+    std::vector<at::Tensor> parts = OnHost(features).unbind(2);
+    const at::Tensor mean = guess.mean.clamp(0.005, 0.995);
+    const at::Tensor rest = mean.neg().add(1);
+    const at::Tensor sum =
+        mean.mul(rest).div(guess.variance).add(1).mul(FactorFrom(parts[3]));
+    parts[2] = parts[2].add(3);
+    parts[3] = Spiked::FeatureFor(sum.mul(mean).mul(FactorFrom(parts[4])));
+    parts[4] = Spiked::FeatureFor(sum.mul(rest));
+    return Predict(at::stack(parts, 2), targets);
+  }
+};
+
+NP_REGISTER(HeadRegistry, spikes_beta, kConstruct<SpikesBetaHead>);
 
 }  // namespace
 }  // namespace np

@@ -151,8 +151,10 @@ HeadRegistry::Created CreateTransformed(const Transformed& options,
   if (options.lower() >= options.upper()) {
     return absl::InvalidArgumentError("lower must be below upper");
   }
+  HeadSetup unrounded = setup;
+  unrounded.steps.clear();
   ABSL_ASSIGN_OR_RETURN(auto inner,
-                        HeadRegistry::Create(options.head(), setup));
+                        HeadRegistry::Create(options.head(), unrounded));
   if (!inner->real_line()) {
     return absl::InvalidArgumentError(
         "[np.transformed] needs a head with a density on the whole real line");

@@ -1,11 +1,13 @@
 cc_library(
     name = "kernels",
     srcs = [
+        "kriging.cc",
         "packed_matrix.cc",
         "product.cc",
         "rows.cc",
     ],
     hdrs = [
+        "kriging.h",
         "packed_matrix.h",
         "product.h",
         "rows.h",
@@ -14,6 +16,7 @@ cc_library(
     # The others add nothing to these kernels, or have vectors of no fixed size.
     defines = ["HWY_DISABLED_TARGETS='(HWY_AVX10_2|HWY_AVX3_SPR|HWY_AVX3_DL|HWY_SSE4|HWY_SSSE3|HWY_ALL_SVE)'"],
     textual_hdrs = [
+        "kriging.cc",
         "product.cc",
         "rows.cc",
         "vectors-inl.h",

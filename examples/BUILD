@@ -1,0 +1,8 @@
+filegroup(
+    name = "examples",
+    srcs = glob([
+        "*.csv",
+        "*.pbtxt",
+    ]),
+    visibility = ["//visibility:public"],
+)
