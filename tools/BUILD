@@ -80,4 +80,6 @@ sh_test(
     "sawtooth_ardnp": [],
     "square_ardnp": [],
     "talk/eq_1d": ["--only=conv_cnp,ar_conv_cnp,exact_gp,diagonal_gp"],
+    "talk/mixture_1d": ["--only=conv_cnp,ar_conv_cnp"],
+    "talk/sawtooth_1d": ["--only=conv_cnp,ar_conv_cnp"],
 }.items()]

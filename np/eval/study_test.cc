@@ -281,7 +281,9 @@ TEST(ShippedConfigs, TheCheckedResultsUseEveryShippedModelAndNeedNoOther) {
        {std::pair<std::string, std::string>{"sawtooth_ardnp", ""},
         {"square_ardnp", ""},
         {"gp_ardnp", ""},
-        {"talk/eq_1d", "only: 'conv_cnp'"}}) {
+        {"talk/eq_1d", "only: 'conv_cnp'"},
+        {"talk/sawtooth_1d", "only: 'conv_cnp'"},
+        {"talk/mixture_1d", "only: 'conv_cnp'"}}) {
     const Study study =
         Study::Assemble(
             ConfigFile::Read("configs/" + name + ".pbtxt", change).value())

@@ -26,6 +26,7 @@ constexpr int64_t kMinRows = 3;
 // Held-out pieces are cut again and again, up to so many targets in all.
 constexpr int64_t kMaxPieces = 256;
 constexpr int64_t kMaxCuts = 32;
+constexpr size_t kMinScores = 4;
 constexpr int64_t kHeldOutTargets = 4096;
 
 // How often training forgets one site, or all, to learn about unknown ones.
@@ -50,10 +51,19 @@ std::vector<NamedTask> CutPieces(const SplitTable& split, Part part,
       targets += cuts[i].back().targets.size();
     }
   }
+  // Pieces of one task are alike, so they make one score if there are enough
+  // tasks.
+  std::vector<int32_t> names(count);
+  for (int64_t i = 0; i < count; ++i) {
+    names[i] =
+        split.records.tasks.of_row[pieces[i * pieces.size() / count].rows[0]];
+  }
+  if (std::set(names.begin(), names.end()).size() < kMinScores)
+    std::iota(names.begin(), names.end(), 0);
   std::vector<NamedTask> tasks;
   for (int64_t i = 0; i < count; ++i) {
     for (TaskData& task : cuts[i])
-      tasks.push_back({absl::StrCat(i), std::move(task)});
+      tasks.push_back({absl::StrCat(names[i]), std::move(task)});
   }
   return tasks;
 }

@@ -136,6 +136,15 @@ TEST(TableTest, ATargetIsNeverInItsContextAndFollowsThePurpose) {
   }
 }
 
+TEST(TableTest, ThePiecesOfATaskMakeOneScore) {
+  std::set<std::string> names;
+  for (const NamedTask& task :
+       Create("task: 'task' test_share: 0.25")->TestTasks(2, 8, Random(0))) {
+    names.insert(task.name);
+  }
+  EXPECT_EQ(names.size(), 5);
+}
+
 TEST(TableTest, AFooterChangesNothing) {
   EXPECT_EQ(Survey(Rows() + "Source: NOAA\n").channel(0).mean(),
             Survey(Rows()).channel(0).mean());
