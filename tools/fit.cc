@@ -82,8 +82,9 @@ template <typename Enum>
 Enum Choice(std::string_view flag, std::string_view text) {
   const auto& type = *google::protobuf::GetEnumDescriptor<Enum>();
   const auto* value = type.FindValueByName(absl::AsciiStrToUpper(text));
-  if (value == nullptr)
+  if (value == nullptr) {
     ExitWithWrongUsage(absl::StrCat("--", flag, " cannot be ", text));
+  }
   return static_cast<Enum>(value->number());
 }
 
@@ -117,8 +118,9 @@ TableData TableFromFlags() {
   }
   for (const std::string& text : absl::GetFlag(FLAGS_missing)) {
     double mark = 0;
-    if (!absl::SimpleAtod(text, &mark))
+    if (!absl::SimpleAtod(text, &mark)) {
       ExitWithWrongUsage("--missing takes numbers");
+    }
     columns.add_missing(mark);
   }
   return columns;
@@ -136,8 +138,9 @@ FitOptions OptionsFromFlags() {
   RequireRange("threads", options.threads, 0, kMaxThreads);
   if (minutes) {
     RequireRange("minutes", *minutes, 0.01, 1e6);
-    if (options.steps > 0)
+    if (options.steps > 0) {
       ExitWithWrongUsage("--minutes cannot go with --steps");
+    }
     options.time = absl::Minutes(*minutes);
   }
   return options;

@@ -64,8 +64,9 @@ void CheckUsage() {
   RequireRange("samples", absl::GetFlag(FLAGS_samples), 0, kMaxCount);
   if (const auto count = absl::GetFlag(FLAGS_suggest)) {
     RequireRange("suggest", *count, 1, kMaxCount);
-    if (absl::GetFlag(FLAGS_samples) > 0)
+    if (absl::GetFlag(FLAGS_samples) > 0) {
       ExitWithWrongUsage("--samples cannot go with --suggest");
+    }
   } else if (!absl::GetFlag(FLAGS_candidates).empty()) {
     ExitWithWrongUsage("--candidates needs --suggest");
   }
@@ -79,8 +80,9 @@ absl::Status Run() {
   ABSL_ASSIGN_OR_RETURN(
       const Query query,
       Query::Read(fitted, absl::GetFlag(FLAGS_context), targets));
-  for (const std::string& warning : query.warnings)
+  for (const std::string& warning : query.warnings) {
     std::cerr << "WARNING: " << warning << '\n';
+  }
   ABSL_RETURN_IF_ERROR(CheckWritable(fs::absolute(output).parent_path()));
   if (const auto count = absl::GetFlag(FLAGS_suggest)) {
     const fs::path candidates = absl::GetFlag(FLAGS_candidates);
@@ -96,8 +98,9 @@ absl::Status Run() {
                                 absl::GetFlag(FLAGS_seed)));
   ABSL_RETURN_IF_ERROR(WriteAnswer(query.table, std::move(found.columns),
                                    fitted.columns(), output));
-  if (found.log_likelihood)
+  if (found.log_likelihood) {
     absl::PrintF("log_likelihood: %.6f\n", *found.log_likelihood);
+  }
   return absl::OkStatus();
 }
 

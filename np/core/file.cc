@@ -50,7 +50,7 @@ absl::Status WriteFileAtomically(const std::filesystem::path& path,
                                  std::string_view contents) {
   return MakeFileAtomically(path, [&](const std::filesystem::path& temporary) {
     std::ofstream file(temporary, std::ios::binary);
-    file.write(contents.data(), std::ssize(contents));
+    file << contents;
     file.close();
     return file ? absl::OkStatus() : WriteError(errno, path);
   });

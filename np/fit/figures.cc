@@ -46,8 +46,9 @@ std::vector<size_t> ChooseExamples(const TestSet& test, size_t count) {
   std::vector<size_t> chosen;
   std::set<std::string> names;
   for (const auto& [size, i] : by_size) {
-    if (chosen.size() < count && names.insert(test.names[i]).second)
+    if (chosen.size() < count && names.insert(test.names[i]).second) {
       chosen.push_back(i);
+    }
   }
   return chosen;
 }

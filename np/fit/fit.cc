@@ -53,8 +53,9 @@ absl::Status KeepOnly(const std::vector<std::string>& only, Config& config) {
   if (only.empty()) return absl::OkStatus();
   auto& experiments = *config.mutable_experiment();
   std::vector<std::string> names;
-  for (const Experiment& experiment : experiments)
+  for (const Experiment& experiment : experiments) {
     names.push_back(experiment.name());
+  }
   for (const std::string& name : only) {
     if (std::ranges::count(names, name) > 0) continue;
     return absl::NotFoundError(absl::StrCat("there is no model ", Quoted(name),
@@ -62,8 +63,9 @@ absl::Status KeepOnly(const std::vector<std::string>& only, Config& config) {
                                             absl::StrJoin(names, ", ")));
   }
   for (int i = experiments.size() - 1; i >= kBaselines; --i) {
-    if (std::ranges::count(only, names[i]) == 0)
+    if (std::ranges::count(only, names[i]) == 0) {
       experiments.DeleteSubrange(i, 1);
+    }
   }
   return absl::OkStatus();
 }
@@ -138,8 +140,9 @@ class Contest {
       if (most_steps < (needed ? kMinBaselineSteps : kMinSteps)) most_steps = 0;
     }
     if (most_steps == 0) {
-      if (!needed)
+      if (!needed) {
         return absl::DeadlineExceededError("the time is too short for it");
+      }
       most_steps = kMinBaselineSteps;
       end = absl::InfiniteFuture();
     }
@@ -151,8 +154,9 @@ class Contest {
         const std::vector<Validation> history,
         Train(entry.name, entry.recipe, *entry.data, *entry.objective,
               *entry.model, absl::OkStatus, end));
-    if (history.back().step < steps)
+    if (history.back().step < steps) {
       training.set_last_step(history.back().step);
+    }
 
     const Study::Row row = {
         entry.name, {}, entry.rows.front().deployment.get(), {&entry}};

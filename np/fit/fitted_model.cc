@@ -90,8 +90,9 @@ at::Tensor FittedModel::Deploy(std::span<const TaskData> tasks, Streams streams,
       config.MutableExtension(autoregressive)->set_subset(subset);
       config.MutableExtension(autoregressive)->set_growth(kBlockGrowth);
       size_t count = 1;
-      while (count < batch.size() && Subset(batch[count].targets) == subset)
+      while (count < batch.size() && Subset(batch[count].targets) == subset) {
         ++count;
+      }
       results.push_back(run(*DeploymentRegistry::Create(config).value(),
                             Batch(batch.first(count), shape_.input_dims),
                             streams.subspan(first, count)));

@@ -30,8 +30,9 @@ std::optional<double> Score(const FittedModel& fitted, const Query& query,
   for (size_t i = 0; i < query.tasks.size(); ++i) {
     PointList truths;
     for (const int64_t row : query.rows[i]) {
-      for (int c = 0; c < fitted.shape().outputs; ++c)
+      for (int c = 0; c < fitted.shape().outputs; ++c) {
         query.records.Add(row, c, truths);
+      }
     }
     if (truths.size() == 0) continue;
     count += truths.size();
@@ -50,6 +51,7 @@ absl::Status Run(const FittedModel& fitted, const Query& query, int64_t samples,
       query.table.CheckSize(query.table.rows, outputs * (summaries + samples)))
       << "that counts the predictions and their samples";
   std::vector<Random> streams;
+  streams.reserve(query.tasks.size());
   for (const std::string& name : query.records.tasks.names) {
     streams.push_back(Random(seed).Fork(name));
   }

@@ -97,8 +97,9 @@ absl::StatusOr<Query> Query::Read(const FittedModel& fitted,
   wanted.all_others = true;
   Query query;
   ABSL_ASSIGN_OR_RETURN(query.table, ReadTable(targets, wanted));
-  if (query.table.rows == 0)
+  if (query.table.rows == 0) {
     return query.table.HeaderError("no rows below the header");
+  }
   ABSL_ASSIGN_OR_RETURN(
       query.records, Records::Read(query.table, columns, /*all_located=*/true));
   WarnOfUnknownSites(columns, query.table, query.records, query);

@@ -66,6 +66,7 @@ cc_test(
     srcs = glob(["*_test.cc"]),
     deps = [
         ":task_file",
+        "//np/core:random",
         "//third_party:gtest_main",
     ],
 )

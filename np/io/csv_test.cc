@@ -1,7 +1,6 @@
 #include "np/io/csv.h"
 
 #include <algorithm>
-#include <random>
 #include <string>
 #include <utility>
 #include <vector>
@@ -10,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "np/core/random.h"
 #include "np/io/table.h"
 
 namespace np {
@@ -73,13 +73,13 @@ TEST(CsvTest, CountsLinesOfEveryLength) {
 
 // Rows are parsed in blocks, which ragged rows and quotes must not disturb.
 TEST(CsvTest, ReadsLongRaggedFilesAsRowByRow) {
-  std::mt19937 random(1);
+  Random random(1);
   std::string text = "id,value,note\r\n";
   std::vector<std::string> expected;
   for (int row = 0, line = 2; row < 20'000; ++row, ++line) {
-    const std::string id(1 + random() % (row % 1000 == 0 ? 3000 : 9), 'a');
+    const std::string id(random.Integer(1, row % 1000 == 0 ? 3000 : 9), 'a');
     expected.push_back(absl::StrCat(line, ":", id, ":", row));
-    const int kind = random() % 200;
+    const int kind = random.Integer(0, 199);
     const char* ends[] = {"\r\n", ",\"two\r\nlines\"\r\n", ",x\r\n\r\n",
                           ",x\r\n"};
     absl::StrAppend(&text, id, ",", row, ends[std::min(kind, 3)]);

@@ -90,8 +90,9 @@ class Reader {
     nc_inq_dimids(file_, nullptr, dim_ids.data(), /*include_parents=*/0);
     for (const int dim : dim_ids) {
       int unused = 0;
-      if (nc_inq_varid(file_, DimName(dim).c_str(), &unused) == NC_NOERR)
+      if (nc_inq_varid(file_, DimName(dim).c_str(), &unused) == NC_NOERR) {
         continue;
+      }
       all.push_back({DimName(dim), kNone, NC_INT, {dim}});
     }
     for (int id = 0; id < count; ++id) {
@@ -138,8 +139,9 @@ class Reader {
     const bool packed = !Attribute(variable, "scale_factor").empty() ||
                         !Attribute(variable, "add_offset").empty();
     const auto own = [&](size_t i) { return values[i]; };
-    if (packed || variable.type == NC_DOUBLE)
+    if (packed || variable.type == NC_DOUBLE) {
       return as(arrow::DoubleBuilder(), own);
+    }
     if (variable.type == NC_FLOAT) return as(arrow::FloatBuilder(), own);
     if (variable.type < NC_INT64) return as(arrow::Int64Builder(), own);
     // A double would round a long id.

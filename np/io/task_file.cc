@@ -19,8 +19,9 @@ absl::StatusOr<std::vector<bool>> ReadRoles(const Table& table) {
   std::vector<bool> is_target(table.rows);
   for (int64_t row = 0; row < table.rows; ++row) {
     is_target[row] = absl::EqualsIgnoreCase(roles[row], "target");
-    if (is_target[row] || absl::EqualsIgnoreCase(roles[row], "context"))
+    if (is_target[row] || absl::EqualsIgnoreCase(roles[row], "context")) {
       continue;
+    }
     return table.CellError(
         row, column,
         absl::StrCat(Quoted(roles[row]), " is neither 'context' nor 'target'"));

@@ -61,8 +61,9 @@ std::optional<double> ParseDate(std::string_view date,
           : absl::StrJoin(absl::StrSplit(date, absl::ByAnyChar(" ,-./"),
                                          absl::SkipEmpty()),
                           " ");
-  if (spelling.empty())
+  if (spelling.empty()) {
     return parts.empty() ? std::optional(0.0) : std::nullopt;
+  }
   // A space in a format also matches none.
   if (std::ranges::count(parts, ' ') != std::ranges::count(spelling, ' ')) {
     return std::nullopt;

@@ -97,8 +97,9 @@ TEST(PointIndex, FindsTheNearestPointsUnderItsMetric) {
     const auto [points, targets] = RandomTask(shape, 200, 1, Random(seed));
     PointIndex index(shape, {0.3, 2}, seed % 2);
     index.Add(points.x.data(), points.channel.data(), points.y.data(), 150);
-    for (int i = 150; i < 200; ++i)
+    for (int i = 150; i < 200; ++i) {
       index.Add(&points.x[2 * i], &points.channel[i], &points.y[i], 1);
+    }
     std::vector<int64_t> all(200);
     std::iota(all.begin(), all.end(), 0);
     std::ranges::sort(all, {}, [&](int64_t i) {
@@ -115,14 +116,16 @@ TEST(PointIndex, ReadsOtherChannelsAtTheTargetAndAtTheEdgesOfAGap) {
   for (int step = 0; step < 40; ++step) {
     for (const int64_t channel : {0, 1}) {
       const double x = step;
-      if (channel == 1 || step < 10 || step > 30)
+      if (channel == 1 || step < 10 || step > 30) {
         index.Add(&x, &channel, &x, 1);
+      }
     }
   }
   const double target = 20.1;
   std::vector<double> found;
-  for (const int64_t point : index.Neighbours(&target, 0, 9))
+  for (const int64_t point : index.Neighbours(&target, 0, 9)) {
     found.push_back(index.points().y[point]);
+  }
   EXPECT_THAT(found, testing::ElementsAre(31, 9, 32, 8, 33, 7, 20, 31, 9));
 }
 
@@ -135,8 +138,9 @@ TEST(PointIndex, ManyValuesAtOneInputGiveAFairSample) {
     index.Add(&x, &channel, &y, 1);
   }
   double mean = 0;
-  for (const int64_t point : index.Neighbours(&x, 0, 400))
+  for (const int64_t point : index.Neighbours(&x, 0, 400)) {
     mean += index.points().y[point] / 400;
+  }
   EXPECT_NEAR(mean, 0.25, 0.06);
 }
 

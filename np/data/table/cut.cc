@@ -26,8 +26,9 @@ TableData::Purpose ChoosePurpose(const TableData& options, Random random) {
     if (options.input_size() == 1 || options.survey().input(0).time()) {
       all.push_back(TableData::FORECAST);
     }
-    if (options.output_size() > 1)
+    if (options.output_size() > 1) {
       all.insert(all.end(), 2, TableData::RECONSTRUCT);
+    }
   }
   return static_cast<TableData::Purpose>(
       all[random.Integer(0, all.size() - 1)]);
@@ -51,12 +52,14 @@ std::vector<int32_t> HidingOrder(const Records& records,
   for (const int32_t i : places) {
     const int32_t row = window.rows[i];
     if (purpose == TableData::FORECAST) keys[i] = -records.x[0][row];
-    if (purpose == TableData::FORECAST || purpose == TableData::INTERPOLATE)
+    if (purpose == TableData::FORECAST || purpose == TableData::INTERPOLATE) {
       continue;
+    }
     for (int d = 0; d < options.input_size(); ++d) {
       const double gap = records.x[d][row] - records.x[d][centre];
-      if (gap != 0)
+      if (gap != 0) {
         keys[i] += std::pow(gap / options.survey().input(d).deviation(), 2);
+      }
     }
   }
   std::ranges::stable_sort(places, {}, [&](int32_t i) { return keys[i]; });
@@ -98,8 +101,9 @@ TaskData Cut(const Records& records, const TableData& options, Window window,
                   : !lacking && !alone) {
       continue;
     }
-    for (size_t i = c; i < roles.size(); i += channels)
+    for (size_t i = c; i < roles.size(); i += channels) {
       roles[i] = Role::kAbsent;
+    }
   }
 
   const int64_t largest = std::min(
@@ -121,8 +125,9 @@ TaskData Cut(const Records& records, const TableData& options, Window window,
         continue;
       }
       roles[place * channels + c] = Role::kAbsent;
-      if (c < outputs && measured(place, c))
+      if (c < outputs && measured(place, c)) {
         hidden.push_back(place * channels + c);
+      }
     }
   }
   Shuffle(hidden, random.Fork("hidden"));

@@ -152,8 +152,9 @@ absl::Status ParseColumns(const Table& table, const TableData& options,
   for (size_t i = 0; i < places.size(); ++i) *places[i] = std::move(numbers[i]);
   for (const double mark : options.missing()) {
     const auto marked = [mark](double v) { return IsMark(v, mark); };
-    for (Values& channel : records.y)
+    for (Values& channel : records.y) {
       std::ranges::replace_if(channel, marked, NAN);
+    }
     for (int i = 0; i < options.covariate_size(); ++i) {
       if (survey.covariate(i).level().empty()) {
         std::ranges::replace_if(records.covariates[i], marked, NAN);
@@ -179,8 +180,9 @@ absl::StatusOr<std::vector<uint64_t>> HashSites(const Table& table,
   // Rounded, so that a file of float32 has the same sites.
   std::vector<float> place(records.x.size());
   for (int64_t row = 0; row < table.rows; ++row) {
-    for (size_t d = 0; d < place.size(); ++d)
+    for (size_t d = 0; d < place.size(); ++d) {
       place[d] = records.x[d][row] + 0.0;
+    }
     sites[row] = Fingerprint({reinterpret_cast<const char*>(place.data()),
                               place.size() * sizeof(float)});
   }
@@ -288,13 +290,15 @@ void Records::Encode(const TableData& options) {
     for (int level = 0; level < known.level_size(); ++level) {
       add(covariates[i], [level](double v) { return v == level; });
     }
-    if (known.gaps())
+    if (known.gaps()) {
       add(covariates[i], [](double v) { return std::isnan(v); });
+    }
   }
   if (!survey.site().empty()) {
     absl::flat_hash_map<uint64_t, int> numbers;
-    for (int i = 0; i < survey.site_size(); ++i)
+    for (int i = 0; i < survey.site_size(); ++i) {
       numbers[survey.site(i)] = i + 1;
+    }
     add(sites, [&](uint64_t site) {
       const auto known = numbers.find(site);
       return known == numbers.end() ? 0 : known->second;

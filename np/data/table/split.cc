@@ -34,8 +34,9 @@ std::vector<bool> Measured(const Keys& groups, const Records& records,
                            const TableData& options) {
   std::vector<bool> measured(groups.names.size());
   for (int64_t row = 0; row < records.rows(); ++row) {
-    if (records.HasValue(row, options.output_size()))
+    if (records.HasValue(row, options.output_size())) {
       measured[groups.of_row[row]] = true;
+    }
   }
   return measured;
 }
@@ -63,8 +64,9 @@ std::vector<Part> ByTime(const std::vector<double>& times,
                          const Records& records, const TableData& options) {
   std::vector<double> sorted;
   for (int64_t row = 0; row < records.rows(); ++row) {
-    if (records.HasValue(row, options.output_size()))
+    if (records.HasValue(row, options.output_size())) {
       sorted.push_back(times[row]);
+    }
   }
   std::ranges::sort(sorted);
   const auto [validation, test] = Boundaries(options, std::ssize(sorted));

@@ -139,8 +139,9 @@ void FindSites(const Records& records, std::span<const int32_t> rows,
   }
   std::vector<std::pair<int, uint64_t>> sites;
   for (const auto& [site, own] : visits) {
-    if ((named ? own.rows : own.tasks) >= kMinVisits)
+    if ((named ? own.rows : own.tasks) >= kMinVisits) {
       sites.emplace_back(-own.rows, site);
+    }
   }
   std::ranges::sort(sites);
   sites.resize(std::min(sites.size(), kMaxSites));

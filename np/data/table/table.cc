@@ -58,12 +58,14 @@ std::vector<NamedTask> CutPieces(const SplitTable& split, Part part,
     names[i] =
         split.records.tasks.of_row[pieces[i * pieces.size() / count].rows[0]];
   }
-  if (std::set(names.begin(), names.end()).size() < kMinScores)
+  if (std::set(names.begin(), names.end()).size() < kMinScores) {
     std::iota(names.begin(), names.end(), 0);
+  }
   std::vector<NamedTask> tasks;
   for (int64_t i = 0; i < count; ++i) {
-    for (TaskData& task : cuts[i])
+    for (TaskData& task : cuts[i]) {
       tasks.push_back({absl::StrCat(names[i]), std::move(task)});
+    }
   }
   return tasks;
 }
@@ -142,8 +144,9 @@ class TableDataSet : public TablePart {
                  /*midway=*/true, random.Fork("cut"));
     }
     TaskData task = TablePart::Draw(context_size, target_size, random);
-    if (!options().survey().site().empty())
+    if (!options().survey().site().empty()) {
       ForgetSites(task, random.Fork("sites"));
+    }
     return task;
   }
 
@@ -219,8 +222,9 @@ absl::Status CheckColumns(const TableData& options) {
   // away.
   const std::vector<std::string> others = ColumnsOf(options).required;
   std::set<std::string> taken;
-  for (const std::string& name : others)
+  for (const std::string& name : others) {
     taken.insert(absl::AsciiStrToLower(name));
+  }
   for (const std::string& name : names) {
     if (taken.insert(absl::AsciiStrToLower(name)).second) continue;
     return absl::InvalidArgumentError(

@@ -78,8 +78,9 @@ struct Seen {
       add(held.context, validation_context);
       add(held.targets, validation);
     }
-    for (const NamedTask& task : data.TestTasks(22, 8, Random(0)))
+    for (const NamedTask& task : data.TestTasks(22, 8, Random(0))) {
       add(task.data.targets, test);
+    }
   }
 
   std::set<int> training, validation_context, validation, test;
@@ -118,8 +119,9 @@ TEST(TableTest, ATargetIsNeverInItsContextAndFollowsThePurpose) {
     const auto data = Create("task: 'task' output: 'z' purpose: " + purpose);
     for (const auto& [name, task] : data->TestTasks(0, 64, Random(1))) {
       const auto& [context, targets] = task;
-      for (const double y : targets.y)
+      for (const double y : targets.y) {
         ASSERT_EQ(std::ranges::count(context.y, y), 0);
+      }
       const auto time = [](double y) { return static_cast<int>(y) % 100; };
       const int first = time(std::ranges::min(targets.y));
       const int last = time(std::ranges::max(targets.y));
@@ -231,8 +233,9 @@ TEST(TableTest, BadInputGetsItsPlaceAndCause) {
 
 TEST(TableTest, ASimulatorTrainsAndTheTableValidates) {
   std::string text = "t,y,z\n";
-  for (int t = 0; t < 40; ++t)
+  for (int t = 0; t < 40; ++t) {
     absl::StrAppend(&text, t, ",", 30 + t, ",", 70 - t, "\n");
+  }
   const TableData options =
       Options(text,
               "output: 'z' simulator { [np.predator_prey] { prey: 1e-6 "

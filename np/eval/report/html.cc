@@ -131,8 +131,9 @@ absl::StatusOr<std::string> FigureHtml(const Figure& figure) {
 absl::StatusOr<std::string> FormatHtml(const Evaluation& evaluation,
                                        const std::vector<Figure>& figures) {
   std::string tables;
-  for (const auto& table : Tabulate(evaluation.results))
+  for (const auto& table : Tabulate(evaluation.results)) {
     tables += TableHtml(table);
+  }
   for (const std::string& note : evaluation.notes) {
     absl::StrAppend(&tables, "<p><b>", Escape(note), "</b></p>\n");
   }

@@ -46,8 +46,9 @@ std::string FormatTable(const Evaluation& evaluation) {
   for (const auto& table : Tabulate(evaluation.results)) {
     paragraphs.push_back(AlignColumns(table));
   }
-  for (const std::string& note : evaluation.notes)
+  for (const std::string& note : evaluation.notes) {
     paragraphs.push_back(note + "\n");
+  }
   return absl::StrJoin(paragraphs, "\n");
 }
 

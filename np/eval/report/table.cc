@@ -117,8 +117,9 @@ std::vector<TableColumn> Accuracies(const std::vector<Result>& results) {
                                  absl::StrFormat("%#.4g", own.crps),
                                  absl::StrFormat("%.1f%%", 100 * own.coverage),
                                  absl::StrCat(own.targets)};
-      for (size_t i = 0; i < columns.size(); ++i)
+      for (size_t i = 0; i < columns.size(); ++i) {
         columns[i].cells.push_back(row[i]);
+      }
     }
   }
   return columns;
@@ -135,8 +136,9 @@ std::string FormatScore(double score) {
 
 std::vector<std::vector<TableColumn>> Tabulate(
     const std::vector<Result>& results) {
-  if (results.empty() || results.front().accuracy.empty())
+  if (results.empty() || results.front().accuracy.empty()) {
     return {Scores(results)};
+  }
   return {Scores(results), Accuracies(results)};
 }
 

@@ -31,8 +31,9 @@ void PointIndex::Add(const double* x, const int64_t* channel, const double* y,
     points_.channel.push_back(channel[i]);
     points_.y.push_back(y[i]);
     uint64_t hash = Mixed(channel[i], y[i]);
-    for (size_t d = 0; d < metric_.size(); ++d)
+    for (size_t d = 0; d < metric_.size(); ++d) {
       hash = Mixed(hash, x[i * dims_ + d]);
+    }
     lots_.push_back(Mixed(hash, copies_[hash]++));
   }
   const auto key = [this](int64_t point) { return Input(point)[axis_]; };
