@@ -54,9 +54,11 @@ absl::StatusOr<std::vector<NamedTask>> Read(const std::filesystem::path& path,
 
 }  // namespace
 
-absl::StatusOr<TestSet> MakeTestSet(const Config& config, const DataSet& data,
+absl::StatusOr<TestSet> MakeTestSet(const Config& config, const DataSet& all,
                                     const std::filesystem::path& file) {
-  const Random stream = Random(config.seed()).Fork("test");
+  const DataSet& data = config.tuning() ? all.validation() : all;
+  const Random stream =
+      Random(config.seed()).Fork(config.tuning() ? "tuning" : "test");
   std::vector<NamedTask> tasks;
   if (file.empty()) {
     tasks = data.TestTasks(config.sizes().max_context(),

@@ -22,8 +22,8 @@ struct TestSet {
 };
 
 // The tasks of a file, or if there is none, the data's own, which training and
-// validation never see.
-absl::StatusOr<TestSet> MakeTestSet(const Config& config, const DataSet& data,
+// validation never see. For `tuning` they come from its validation part.
+absl::StatusOr<TestSet> MakeTestSet(const Config& config, const DataSet& all,
                                     const std::filesystem::path& file = "");
 
 }  // namespace np

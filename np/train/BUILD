@@ -30,11 +30,13 @@ cc_library(
     name = "train",
     srcs = [
         "adam.cc",
+        "eigenbasis.cc",
         "train.cc",
         "trainer.cc",
     ],
     hdrs = [
         "adam.h",
+        "eigenbasis.h",
         "train.h",
         "trainer.h",
     ],

@@ -24,10 +24,11 @@ int64_t Padded(const at::Tensor& parameter) {
 }  // namespace
 
 Adam::Adam(std::vector<at::Tensor> parameters, double max_gradient_norm,
-           at::Device device)
+           int soap_interval, at::Device device)
     : parameters_(std::move(parameters)),
       steps_(at::scalar_tensor(0, at::device(device).dtype(at::kFloat))),
-      max_gradient_norm_(max_gradient_norm) {
+      max_gradient_norm_(max_gradient_norm),
+      soap_interval_(soap_interval) {
   int64_t size = 0;
   for (const at::Tensor& parameter : parameters_) size += Padded(parameter);
   all_gradients_ = at::zeros({size}, steps_.options());
@@ -38,6 +39,7 @@ Adam::Adam(std::vector<at::Tensor> parameters, double max_gradient_norm,
     first += Padded(parameter);
     first_moments_.push_back(at::zeros_like(parameter));
     second_moments_.push_back(at::zeros_like(parameter));
+    if (soap_interval_ > 0) bases_.emplace_back(parameter.detach());
   }
 }
 
@@ -56,26 +58,47 @@ bool Adam::Step(std::span<const Gradients> shards, double learning_rate) {
   if (!std::isfinite(norm)) return false;
 
   steps_.add_(1);
-  const at::Tensor divisor = at::scalar_tensor(
-      std::max(1.0, norm / max_gradient_norm_), steps_.options());
+  const double excess = std::max(1.0, norm / max_gradient_norm_);
   const int64_t count = std::ssize(parameters_);
-  const int64_t at_once = at::get_num_threads() == 1 ? count : 1;
-  ParallelEach(count / at_once, [&](int64_t i) {
-    const auto part = [&](at::TensorList all) {
-      return all.slice(i * at_once, at_once);
-    };
-    at::_fused_adam_(part(parameters_), part(gradients_), part(first_moments_),
-                     part(second_moments_),
-                     /*max_exp_avg_sqs=*/{}, std::vector(at_once, steps_),
-                     learning_rate, /*beta1=*/0.9,
-                     /*beta2=*/0.999, /*weight_decay=*/0, /*eps=*/1e-8,
-                     /*amsgrad=*/false, /*maximize=*/false, divisor);
-  });
+  if (bases_.empty()) {
+    const at::Tensor divisor = at::scalar_tensor(excess, steps_.options());
+    const int64_t at_once = at::get_num_threads() == 1 ? count : 1;
+    ParallelEach(count / at_once, [&](int64_t i) {
+      Move(at::TensorList(parameters_).slice(i * at_once, at_once),
+           at::TensorList(gradients_).slice(i * at_once, at_once), i * at_once,
+           learning_rate, divisor);
+    });
+  } else {
+    const auto step = steps_.item<int64_t>();
+    ParallelEach(count, [&](int64_t i) {
+      const at::Tensor move = at::zeros_like(gradients_[i]);
+      Move(move, bases_[i].Observe(gradients_[i].div_(excess)), i,
+           learning_rate, std::nullopt);
+      parameters_[i].add_(bases_[i].Restore(move));
+      if (step == 1 || step % soap_interval_ == 0) {
+        bases_[i].Refresh(first_moments_[i]);
+      }
+    });
+  }
   // The fused step does not count as a change, and models cache by that count.
   for (const at::Tensor& parameter : parameters_) {
     parameter.unsafeGetTensorImpl()->bump_version();
   }
   return true;
+}
+
+void Adam::Move(at::TensorList values, at::TensorList gradients, int64_t first,
+                double learning_rate,
+                const std::optional<at::Tensor>& divisor) const {
+  // A basis that turns soon outdates the mean square.
+  const double beta2 = bases_.empty() ? 0.999 : 0.95;
+  at::_fused_adam_(values, gradients,
+                   at::TensorList(first_moments_).slice(first, values.size()),
+                   at::TensorList(second_moments_).slice(first, values.size()),
+                   /*max_exp_avg_sqs=*/{}, std::vector(values.size(), steps_),
+                   learning_rate, /*beta1=*/0.9, beta2, /*weight_decay=*/0,
+                   /*eps=*/1e-8,
+                   /*amsgrad=*/false, /*maximize=*/false, divisor);
 }
 
 }  // namespace np

@@ -3,19 +3,23 @@
 
 #include <ATen/core/Tensor.h>
 
+#include <optional>
 #include <span>
 #include <vector>
+
+#include "np/train/eigenbasis.h"
 
 namespace np {
 
 // One tensor for each parameter, undefined if the loss does not depend on it.
 using Gradients = std::vector<at::Tensor>;
 
-// Adam with its usual constants, on clipped gradients.
+// Adam with its usual constants, on clipped gradients. With a `soap_interval`
+// it works in each parameter's eigenbasis, which it renews that often.
 class Adam {
  public:
   Adam(std::vector<at::Tensor> parameters, double max_gradient_norm,
-       at::Device device = at::kCPU);
+       int soap_interval = 0, at::Device device = at::kCPU);
 
   // Steps against the sum of the shards, taken in their order. If that is not
   // finite, changes nothing and returns false.
@@ -24,6 +28,11 @@ class Adam {
   const std::vector<at::Tensor>& parameters() const { return parameters_; }
 
  private:
+  // Adds Adam's step for `count` parameters from `first` on to `values`.
+  void Move(at::TensorList values, at::TensorList gradients, int64_t first,
+            double learning_rate,
+            const std::optional<at::Tensor>& divisor) const;
+
   std::vector<at::Tensor> parameters_;
   // Views of all_gradients_.
   std::vector<at::Tensor> gradients_;
@@ -32,6 +41,8 @@ class Adam {
   std::vector<at::Tensor> second_moments_;
   at::Tensor steps_;
   double max_gradient_norm_;
+  int soap_interval_;
+  std::vector<Eigenbasis> bases_;
 };
 
 }  // namespace np

@@ -1,6 +1,9 @@
 #include "np/train/train.h"
 
 #include <ATen/Parallel.h>
+#include <ATen/ops/linalg_eigvalsh.h>
+#include <ATen/ops/linalg_qr.h>
+#include <ATen/ops/logspace.h>
 #include <ATen/ops/tensor.h>
 #include <ATen/ops/zeros.h>
 #include <c10/core/GradMode.h>
@@ -13,8 +16,10 @@
 #include <vector>
 
 #include "np/core/gaussian.h"
+#include "np/core/random_tensor.h"
 #include "np/testing/fixtures.h"
 #include "np/train/adam.h"
+#include "np/train/eigenbasis.h"
 #include "np/train/trainer.h"
 
 namespace np {
@@ -52,6 +57,51 @@ TEST(Adam, FollowsItsEquationsOnTheClippedSumOfShards) {
       (0.999 * 0.001 * 0.36 + 0.001 * 0.01) / (1 - 0.999 * 0.999);
   EXPECT_NEAR(x[0].item<double>(), -0.1 - 0.1 * first / std::sqrt(second),
               1e-6);
+}
+
+// The loss |L x R - target|^2 couples all entries, with curvatures that span a
+// factor of 10^6.
+TEST(Adam, InItsEigenbasisSolvesACoupledProblemThatItOtherwiseCannot) {
+  const auto stretch = [](int64_t size) {
+    const at::Tensor turn =
+        std::get<0>(at::linalg_qr(Normals(MakeStreams(size), size)));
+    return turn.mul(at::logspace(-1.5, 0, size)).mm(turn.t()).to(at::kFloat);
+  };
+  const at::Tensor left = stretch(6);
+  const at::Tensor right = stretch(9);
+  const at::Tensor solution = Normals(MakeStreams(6, 1), 9).to(at::kFloat);
+  const auto error = [&](int soap_interval) {
+    constexpr int kSteps = 600;
+    const at::Tensor x = at::zeros({6, 9});
+    Adam adam({x}, INFINITY, soap_interval);
+    for (int step = 0; step < kSteps; ++step) {
+      const at::Tensor gradient =
+          left.mm(left).mm(x.sub(solution)).mm(right).mm(right);
+      adam.Step(std::vector<Gradients>{{gradient}},
+                0.1 * (kSteps - step) / kSteps);
+    }
+    return x.sub(solution).norm().div(solution.norm()).item<double>();
+  };
+  EXPECT_GT(error(0), 0.2);
+  EXPECT_LT(error(5), 0.05);
+}
+
+TEST(Eigenbasis, DiagonalisesEachAxisAndKeepsAMean) {
+  const at::Tensor gradient =
+      Normals(MakeStreams(3), 20).view({3, 4, 5}).to(at::kFloat);
+  Eigenbasis basis(gradient);
+  const at::Tensor mean = basis.Observe(gradient).clone();
+  basis.Refresh(mean);
+  EXPECT_LT(Discrepancy(basis.Restore(mean), gradient), 1e-5);
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto moments = [&](const at::Tensor& tensor) {
+      const at::Tensor rows = tensor.movedim(axis, 0).flatten(1);
+      return rows.mm(rows.t());
+    };
+    EXPECT_LT(Discrepancy(moments(mean),
+                          at::linalg_eigvalsh(moments(gradient)).diag()),
+              1e-5);
+  }
 }
 
 TEST(Trainer, RepeatsExactlyAndBarelyDependsOnThreads) {

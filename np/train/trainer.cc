@@ -60,7 +60,8 @@ Trainer::Trainer(const Recipe& recipe, const DataSet& data,
       objective_(objective),
       model_(model),
       device_(DeviceOf(model)),
-      adam_(TensorsOf(model), recipe.training().max_gradient_norm(), device_) {}
+      adam_(TensorsOf(model), recipe.training().max_gradient_norm(),
+            recipe.training().soap_interval(), device_) {}
 
 absl::StatusOr<double> Trainer::Step(int64_t step) {
   const int64_t batch = recipe_.training().batch_size();
