@@ -12,6 +12,13 @@ cc_library(
 )
 
 cc_library(
+    name = "units",
+    srcs = ["units.cc"],
+    hdrs = ["units.h"],
+    deps = ["//np/core"],
+)
+
+cc_library(
     name = "composed",
     srcs = ["composed.cc"],
     hdrs = ["composed.h"],
@@ -30,11 +37,14 @@ np_plugin(
     srcs = [
         "by_task.cc",
         "by_task.h",
+        "denoising_step.cc",
+        "denoising_step.h",
     ],
     conformance = [
         "model { [np.ar_dnp] { layers: 3 base { %s } } }" % CONV_GNP,
         "model { [np.ar_dnp] { layers: 2 base { [np.exact_gp] { noise_variance: 0.1 } } } }",
         "model { [np.ar_dnp] { layers: 3 split: true relative_beta: [1, 3] base { %s } } } objective { [np.level_likelihood] {} }" % CONV_GNP,
+        "model { [np.ar_dnp] { layers: 3 markov: true predict_clean: true base { [np.cnp] { encoder { [np.readout] { width: 16 encoder { [np.convolution] { points_per_unit: 8 levels: 3 channels: 8 } } } } head { [np.gaussian_mixture] {} } } } } }",
         "model { [np.ar_dnp] { layers: 1 base { %s } } } deployment { [np.denoising] {} }" % CONV_GNP,
     ] + [
         "model { [np.ar_dnp] { layers: 2 base { %s } } } objective { [np.level_likelihood] {} } deployment { [np.denoising] { model_chains: 2 noising_chains: 2 } }" % base
@@ -47,7 +57,10 @@ np_plugin(
             "[np.trivial] {}",
         ]
     ],
-    deps = [":noising"],
+    deps = [
+        ":noising",
+        ":units",
+    ],
 )
 
 np_plugin(
@@ -139,7 +152,7 @@ np_plugin(
 np_plugin(
     name = "scaled",
     conformance = ["model { [np.scaled] { input { offset: 1 scale: 0.5 } channel { offset: -2 scale: 3 } base { %s } } } deployment { [np.autoregressive] {} }" % CONV_GNP],
-    deps = ["//np/core"],
+    deps = [":units"],
 )
 
 np_plugin(

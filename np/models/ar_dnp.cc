@@ -1,6 +1,7 @@
 #include <ATen/ops/arange.h>
 
 #include <memory>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -8,6 +9,7 @@
 #include "np/core/model.h"
 #include "np/models/ar_dnp.pb.h"
 #include "np/models/by_task.h"
+#include "np/models/denoising_step.h"
 #include "np/models/noising.h"
 
 namespace np {
@@ -21,15 +23,25 @@ constexpr int kMaxBaseChannels = 1024;
 class ArDnpModel : public Model, public Denoiser {
  public:
   ArDnpModel(const ArDnp& options, const Shape& shape, Noising noising,
+             std::optional<DenoisingStep> step,
              std::vector<std::unique_ptr<Model>> bases)
       : auxiliary_(options.auxiliary()),
+        markov_(options.markov()),
         shape_(shape),
         noising_(std::move(noising)),
+        step_(std::move(step)),
         bases_(std::move(bases)) {}
 
   Capabilities capabilities() const override {
     Capabilities capabilities = bases_[0]->capabilities();
     capabilities.exact_density = levels() == 1;
+    // A step pairs each target with the chains' point in the same place.
+    if (step_) {
+      capabilities.consistent = false;
+      if (capabilities.max_input_dims < Capabilities().max_input_dims) {
+        --capabilities.max_input_dims;
+      }
+    }
     return capabilities;
   }
 
@@ -88,20 +100,12 @@ class ArDnpModel : public Model, public Denoiser {
                                              (levels() - 1) * shape_.outputs)},
               context.y},
              SeenLevels(chains, level));
-    if (bases_.size() == 1) {
-      const at::Tensor output =
-          targets.channel.add(level.unsqueeze(1), shape_.outputs);
-      return bases_[0]->Predict(
-          seen, {targets.x, output.where(targets.Mask(), kPadding)});
-    }
-    std::vector<PartialPrediction> parts;
-    for (int f = 0; f < levels(); ++f) {
-      const at::Tensor tasks = level.eq(f).nonzero().flatten();
-      if (tasks.numel() == 0) continue;
-      parts.push_back({tasks, bases_[f]->Predict(seen.Select(tasks),
-                                                 targets.Select(tasks))});
-    }
-    return JoinByTask(std::move(parts));
+    if (!step_) return PredictBase(seen, targets, level);
+    const at::Tensor noisier = DenoisingStep::Noisier(chains, level);
+    return InOuterUnits(
+        PredictBase({step_->WithCovariate(seen.inputs, seen.y.mul(0)), seen.y},
+                    step_->WithCovariate(targets, noisier), level),
+        step_->UnitsAt(noisier, level), targets.Mask());
   }
 
   LevelNoise Noise(int level) const override { return noising_.Noise(level); }
@@ -121,29 +125,53 @@ class ArDnpModel : public Model, public Denoiser {
     return *bases_[0];
   }
 
+  std::unique_ptr<Distribution> PredictBase(const Points& seen,
+                                            const Inputs& targets,
+                                            const at::Tensor& level) const {
+    if (bases_.size() == 1) {
+      const at::Tensor output =
+          targets.channel.add(level.unsqueeze(1), shape_.outputs);
+      return bases_[0]->Predict(
+          seen, {targets.x, output.where(targets.Mask(), kPadding)});
+    }
+    std::vector<PartialPrediction> parts;
+    for (int f = 0; f < levels(); ++f) {
+      const at::Tensor tasks = level.eq(f).nonzero().flatten();
+      if (tasks.numel() == 0) continue;
+      parts.push_back({tasks, bases_[f]->Predict(seen.Select(tasks),
+                                                 targets.Select(tasks))});
+    }
+    return JoinByTask(std::move(parts));
+  }
+
   // The chains as context points. Those that are neither known nor noisier than
   // the task's own level are padding: the thesis's task masking.
   Points SeenLevels(const Chains& chains, const at::Tensor& level) const {
     const Inputs& inputs = chains.inputs;
-    const int first = chains.known.defined() ? 0 : 1;
-    const at::Tensor each =
-        at::arange(first, levels(), level.options()).view({1, -1, 1});
-    at::Tensor last_hidden = level.view({-1, 1, 1});
-    if (chains.known.defined()) {
-      last_hidden = last_hidden.add(chains.known.unsqueeze(1), -1);
-    }
-    const at::Tensor seen =
-        each.gt(last_hidden).logical_and(inputs.Mask().unsqueeze(1));
+    const at::Tensor own = level.view({-1, 1, 1});
+    at::Tensor each = at::arange(chains.known.defined() ? 0 : 1,
+                                 markov_ ? 2 : levels(), level.options())
+                          .view({1, -1, 1});
+    if (markov_) each = each.add(own);
+    const at::Tensor last_hidden =
+        chains.known.defined() ? own.add(chains.known.unsqueeze(1), -1) : own;
+    const at::Tensor seen = each.gt(last_hidden)
+                                .logical_and(each.lt(levels()))
+                                .logical_and(inputs.Mask().unsqueeze(1));
     const at::Tensor channel =
         inputs.channel.unsqueeze(1).add(each, shape_.outputs);
-    return {{inputs.x.repeat({1, levels() - first, 1}),
+    return {{inputs.x.repeat({1, each.size(1), 1}),
              channel.where(seen, kPadding).flatten(1)},
-            chains.values.slice(1, first).where(seen, 0).flatten(1)};
+            chains.values.take_along_dim(each.clamp_max(levels() - 1), 1)
+                .where(seen, 0)
+                .flatten(1)};
   }
 
   ArDnp::Auxiliary auxiliary_;
+  bool markov_;
   Shape shape_;
   Noising noising_;
+  std::optional<DenoisingStep> step_;
   std::vector<std::unique_ptr<Model>> bases_;
 };
 
@@ -165,6 +193,11 @@ ModelRegistry::Created CreateArDnp(const ArDnp& options, const Shape& shape,
   if (options.auxiliary().min_input() > options.auxiliary().max_input()) {
     return absl::InvalidArgumentError("min_input exceeds max_input");
   }
+  if (options.predict_clean() && options.auxiliary().points() > 0) {
+    return absl::InvalidArgumentError(
+        "predict_clean needs the levels at the targets, and so no auxiliary "
+        "points");
+  }
   ABSL_ASSIGN_OR_RETURN(Noising noising, CreateNoising(options));
   const bool split = options.split() && options.layers() > 1;
   Shape base_shape = shape;
@@ -175,20 +208,30 @@ ModelRegistry::Created CreateArDnp(const ArDnp& options, const Shape& shape,
         absl::StrCat("the base model would have ", base_shape.channels(),
                      " channels, and the limit is ", kMaxBaseChannels));
   }
+  std::optional<DenoisingStep> step;
+  if (options.predict_clean() && options.layers() > 1) {
+    step.emplace(noising, shape);
+  }
   std::vector<std::unique_ptr<Model>> bases(split ? options.layers() : 1);
-  for (size_t i = 0; i < bases.size(); ++i) {
+  for (int i = 0; i < std::ssize(bases); ++i) {
     ABSL_ASSIGN_OR_RETURN(
-        bases[i], ModelRegistry::Create(options.base(), base_shape,
-                                        split ? random.Fork(i) : random));
+        bases[i],
+        ModelRegistry::Create(options.base(),
+                              step ? step->Widen(base_shape, i) : base_shape,
+                              split ? random.Fork(i) : random));
     if (const Capabilities can = bases[i]->capabilities();
         !can.exact_density || !can.real_line) {
       return absl::InvalidArgumentError(
           "an AR DNP needs a base model whose density has a closed form, on "
           "the whole real line");
     }
+    // A fixed model would not keep the floor on its variance.
+    if (step && !bases[i]->capabilities().trainable) {
+      return absl::InvalidArgumentError("predict_clean needs a trainable base");
+    }
   }
   return std::make_unique<ArDnpModel>(options, shape, std::move(noising),
-                                      std::move(bases));
+                                      std::move(step), std::move(bases));
 }
 
 NP_REGISTER(ModelRegistry, ar_dnp, CreateArDnp);

@@ -106,7 +106,75 @@ TEST(ArDnp, ScalesItsRelativeBetasToTheMaximumVariance) {
               -std::log(2 * M_PI * M_E * 0.1 * 0.3), 0.015);
 }
 
-TEST(ArDnp, RefusesBetasThatDoNotFit) {
+TEST(ArDnp, IfMarkovSeesTheNextLevelAsItOtherwiseDoesAndNoOther) {
+  const auto all = MakeModel(ArDnp("layers: 4"));
+  const auto markov = MakeModel(ArDnp("layers: 4 markov: true"));
+  const Task task = RandomBatch({}, {3, 0}, 6);
+  const Chains chains = all->denoiser()->AddNoise(task.targets, MakeStreams(2));
+  const auto means = [&](const Model& model, const at::Tensor& levels) {
+    return model.denoiser()
+        ->PredictLevel(task.context, chains, chains.inputs, levels)
+        ->Mean();
+  };
+  const at::Tensor noisiest = at::tensor({2, 3}, at::kLong);
+  EXPECT_LT(Discrepancy(means(*markov, noisiest), means(*all, noisiest)), 1e-6);
+
+  const at::Tensor cleanest = at::tensor({0, 1}, at::kLong);
+  const at::Tensor before = means(*markov, cleanest);
+  chains.values.select(1, 3).add_(1);
+  EXPECT_TRUE(means(*markov, cleanest).equal(before));
+  chains.values.select(1, 2).add_(1);
+  EXPECT_TRUE(means(*markov, cleanest)[0].equal(before[0]));
+  EXPECT_FALSE(means(*markov, cleanest)[1].equal(before[1]));
+}
+
+// Each layer is then the noising process in reverse, so any one chain gives the
+// exact density.
+TEST(ArDnp, IsPerfectIfItsBaseKnowsTheCleanValue) {
+  for (const std::string split : {"false", "true"}) {
+    const auto model = MakeModel(
+        "[np.ar_dnp] { predict_clean: true relative_beta: [1, 2, 5] "
+        "max_noise_variance: 0.3 base { [np.trivial] {} } split: " +
+        split + "}");
+    for (const auto& [name, features] : model->Parameters()) {
+      features.detach().copy_(at::tensor({0.75F, -100.0F}));
+    }
+    const Task task = RandomBatch({}, {0, 3}, 9);
+    task.targets.y.fill_(0.75);
+    const at::Tensor densities =
+        MakeDeployment("[np.denoising] { model_chains: 0 noising_chains: 1 }")
+            ->LogLikelihood(*model, task, MakeStreams(2));
+    EXPECT_LT(
+        Discrepancy(densities, at::full({2}, -4.5 * std::log(2 * M_PI * 1e-6),
+                                        at::kDouble)),
+        1e-6);
+  }
+}
+
+TEST(ArDnp, GivesItsBaseTheNoisierValueAfterTheDatasCovariates) {
+  const auto model = MakeModel(
+      "[np.ar_dnp] { layers: 2 predict_clean: true base { [np.cnp] { encoder { "
+      "[np.readout] { width: 1 layers: 0 } } } } }",
+      {.input_dims = 2, .covariates = 1});
+  // The mean is then the third of the numbers that are read.
+  for (const auto& [name, parameter] : model->Parameters()) {
+    parameter.detach().zero_();
+    if (name.starts_with("base.read.") && parameter.dim() == 2) {
+      parameter.detach()[2][0] = 1;
+    }
+  }
+  const Task task = RandomBatch({.input_dims = 2}, {3}, 6);
+  const Chains chains =
+      model->denoiser()->AddNoise(task.targets, MakeStreams(1));
+  EXPECT_LT(Discrepancy(model->denoiser()
+                            ->PredictLevel(task.context, chains, chains.inputs,
+                                           at::zeros({1}, at::kLong))
+                            ->Mean(),
+                        chains.values.select(1, 1)),
+            1e-6);
+}
+
+TEST(ArDnp, RefusesOptionsThatDoNotFit) {
   const auto fault = [](const std::string& options) {
     return std::string(
         ModelRegistry::Create(Parse<ModelConfig>(ArDnp(options)), {}, Random(0))
@@ -117,6 +185,8 @@ TEST(ArDnp, RefusesBetasThatDoNotFit) {
             "4 layers need 3 values of relative_beta, not 2");
   EXPECT_THAT(fault("layers: 3 relative_beta: [2, 1] max_noise_variance: 0.9"),
               testing::HasSubstr("must be below 0.75"));
+  EXPECT_THAT(fault("predict_clean: true auxiliary { points: 5 }"),
+              testing::HasSubstr("no auxiliary points"));
 }
 
 // The density of one target, less the integral of two targets' over the second.

@@ -7,81 +7,21 @@
 #include "np/core/model.h"
 #include "np/core/requirements.h"
 #include "np/models/scaled.pb.h"
+#include "np/models/units.h"
 
 namespace np {
 namespace {
 
-struct Units {
-  static Units Of(const google::protobuf::RepeatedPtrField<Scaled::Unit>& units,
-                  int count) {
-    std::vector<double> offsets(count, 0);
-    std::vector<double> scales(count, 1);
-    for (int i = 0; i < units.size(); ++i) {
-      offsets[i] = units[i].offset();
-      scales[i] = units[i].scale();
-    }
-    return {at::tensor(offsets, at::kDouble), at::tensor(scales, at::kDouble)};
+Units UnitsOf(const google::protobuf::RepeatedPtrField<Scaled::Unit>& units,
+              int count) {
+  std::vector<double> offsets(count, 0);
+  std::vector<double> scales(count, 1);
+  for (int i = 0; i < units.size(); ++i) {
+    offsets[i] = units[i].offset();
+    scales[i] = units[i].scale();
   }
-
-  Units Take(const at::Tensor& indices) const {
-    return {offset.take(indices), scale.take(indices)};
-  }
-  // For several values of each task.
-  Units Repeated() const { return {offset.unsqueeze(1), scale.unsqueeze(1)}; }
-
-  at::Tensor In(const at::Tensor& v) const { return v.sub(offset).div(scale); }
-  at::Tensor Out(const at::Tensor& v) const { return offset.addcmul(v, scale); }
-
-  at::Tensor offset;
-  at::Tensor scale;
-};
-
-class InDataUnits : public Distribution {
- public:
-  InDataUnits(std::unique_ptr<Distribution> inner, Units units, at::Tensor mask)
-      : inner_(std::move(inner)),
-        units_(std::move(units)),
-        mask_(std::move(mask)) {}
-
-  at::Tensor Sample(Streams streams) const override {
-    return units_.Repeated().Out(inner_->Sample(streams));
-  }
-  at::Tensor MarginalLogDensity(const at::Tensor& y) const override {
-    const at::Tensor inside = units_.In(y);
-    return inner_->MarginalLogDensity(inside).sub(
-        LogJacobian(inside, units_.scale));
-  }
-  at::Tensor Cdf(const at::Tensor& y) const override {
-    return inner_->Cdf(units_.In(y));
-  }
-  at::Tensor Mean() const override { return units_.Out(inner_->Mean()); }
-  at::Tensor Variance() const override {
-    return inner_->Variance().mul(units_.scale.square());
-  }
-  at::Tensor Quantile(double probability) const override {
-    return units_.Out(inner_->Quantile(probability));
-  }
-  at::Tensor AtSpike(const at::Tensor& y) const override {
-    return inner_->AtSpike(units_.In(y));
-  }
-
- private:
-  at::Tensor LogDensities(const at::Tensor& y) const override {
-    const at::Tensor inside = units_.Repeated().In(y);
-    return inner_->LogDensity(inside).sub(
-        LogJacobian(inside, units_.scale.where(mask_, 1).unsqueeze(1)).sum(2));
-  }
-
-  // A spike's probability has no unit.
-  at::Tensor LogJacobian(const at::Tensor& inside,
-                         const at::Tensor& scale) const {
-    return scale.log().mul(inner_->AtSpike(inside).logical_not());
-  }
-
-  std::unique_ptr<Distribution> inner_;
-  Units units_;  // [B, N]
-  at::Tensor mask_;
-};
+  return {at::tensor(offsets, at::kDouble), at::tensor(scales, at::kDouble)};
+}
 
 class ScaledModel : public Model {
  public:
@@ -137,8 +77,8 @@ class ScaledModel : public Model {
 
   std::unique_ptr<Distribution> Out(std::unique_ptr<Distribution> prediction,
                                     const Inputs& targets) const {
-    return std::make_unique<InDataUnits>(
-        std::move(prediction), channels_.Take(targets.channel), targets.Mask());
+    return InOuterUnits(std::move(prediction), channels_.Take(targets.channel),
+                        targets.Mask());
   }
 
   Units inputs_;
@@ -153,7 +93,7 @@ ModelRegistry::Created CreateScaled(const Scaled& options, const Shape& shape,
     return absl::InvalidArgumentError(
         "there are more units than the data has inputs or channels");
   }
-  const Units channels = Units::Of(options.channel(), shape.channels());
+  const Units channels = UnitsOf(options.channel(), shape.channels());
   Shape inner = shape;
   for (size_t c = 0; c < inner.steps.size(); ++c) {
     inner.steps[c] /= channels.scale[c].item<double>();
@@ -162,7 +102,7 @@ ModelRegistry::Created CreateScaled(const Scaled& options, const Shape& shape,
                         ModelRegistry::Create(options.base(), inner, random));
   ABSL_RETURN_IF_ERROR(RequireExactDensity(*base));
   return std::make_unique<ScaledModel>(
-      Units::Of(options.input(), shape.input_dims), channels, std::move(base));
+      UnitsOf(options.input(), shape.input_dims), channels, std::move(base));
 }
 
 NP_REGISTER(ModelRegistry, scaled, CreateScaled);

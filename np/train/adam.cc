@@ -16,6 +16,10 @@
 namespace np {
 namespace {
 
+// In learning rates. Adam's own steps are about 1, but a new basis can put a
+// large mean where the mean square is still 0.
+constexpr double kMaxMove = 10;
+
 // Keeps each gradient aligned to a cache line.
 int64_t Padded(const at::Tensor& parameter) {
   return at::divup(parameter.numel(), 16) * 16;
@@ -74,7 +78,8 @@ bool Adam::Step(std::span<const Gradients> shards, double learning_rate) {
       const at::Tensor move = at::zeros_like(gradients_[i]);
       Move(move, bases_[i].Observe(gradients_[i].div_(excess)), i,
            learning_rate, std::nullopt);
-      parameters_[i].add_(bases_[i].Restore(move));
+      const double most = kMaxMove * learning_rate;
+      parameters_[i].add_(bases_[i].Restore(move.clamp_(-most, most)));
       if (step == 1 || step % soap_interval_ == 0) {
         bases_[i].Refresh(first_moments_[i]);
       }

@@ -27,7 +27,7 @@ at::Tensor AlongEachAxis(
     const at::Tensor factor = matrix(axis, result);
     if (factor.defined()) result = result.mm(factor);
   }
-  return result.reshape(tensor.sizes());
+  return result.contiguous().view(tensor.sizes());
 }
 
 }  // namespace

@@ -21,8 +21,9 @@ class Eigenbasis {
   at::Tensor Restore(const at::Tensor& rotated) const;
 
   // Moves to the eigenvectors of the present moments, and takes along a mean of
-  // gradients that is held in this basis. They stay in the order of their
-  // eigenvalues, so a mean square can stay as it is.
+  // gradients that is held in this basis. They are sorted by their eigenvalues,
+  // so a mean square roughly keeps its meaning. Taking that along too would
+  // blur it a little more each time.
   void Refresh(const at::Tensor& mean);
 
  private:

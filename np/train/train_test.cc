@@ -86,6 +86,24 @@ TEST(Adam, InItsEigenbasisSolvesACoupledProblemThatItOtherwiseCannot) {
   EXPECT_LT(error(5), 0.05);
 }
 
+TEST(Adam, InItsEigenbasisStartsAsAdamAlsoWithAnAxisTooLongToTurn) {
+  const at::Tensor gradient = Normals(MakeStreams(3), 600).to(at::kFloat);
+  const at::Tensor x = at::zeros({3, 600});
+  Adam({x}, INFINITY, 5).Step(std::vector<Gradients>{{gradient}}, 0.1);
+  EXPECT_LT(Discrepancy(x, gradient.sign().mul(-0.1)), 1e-4);
+}
+
+TEST(Adam, InItsEigenbasisTakesABoundedStepAfterASparseGradient) {
+  const at::Tensor x = at::zeros({2, 2});
+  Adam adam({x}, INFINITY, 5);
+  adam.Step(
+      std::vector<Gradients>{
+          {at::tensor({1.0F, 0.0F, 0.0F, 0.0F}).view({2, 2})}},
+      0.1);
+  adam.Step(std::vector<Gradients>{Gradients(1)}, 0.1);
+  EXPECT_NEAR(x[0][0].item<double>(), -1.1, 1e-6);
+}
+
 TEST(Eigenbasis, DiagonalisesEachAxisAndKeepsAMean) {
   const at::Tensor gradient =
       Normals(MakeStreams(3), 20).view({3, 4, 5}).to(at::kFloat);
@@ -124,6 +142,33 @@ TEST(Trainer, RepeatsExactlyAndBarelyDependsOnThreads) {
   EXPECT_GT(two_threads, 0.05);
   EXPECT_EQ(train(2), two_threads);
   EXPECT_NEAR(one_thread, two_threads, 1e-5);
+}
+
+// Three targets at one input, whose values are 0, under a GP of variance 1 with
+// noise of variance 1. Given k of them, the others' variance is 1 + 1 / (k +
+// 1).
+TEST(LeftToRight, ScoresWhatFollowsAPlaceThatIsMoreOftenEarly) {
+  const auto model = MakeModel("[np.exact_gp] { noise_variance: 1 }");
+  const auto values = [&](const PointList& targets, const char* options) {
+    return ObjectiveRegistry::Create(Parse<ObjectiveConfig>(options))
+        .value()
+        ->Value(*model, Batch(std::vector<TaskData>(2'000, {{}, targets}), 1),
+                MakeStreams(2'000));
+  };
+  const auto share = [](const at::Tensor& all, double value) {
+    return all.sub(value).abs().lt(1e-9).mean(at::kDouble).item<double>();
+  };
+  const at::Tensor together =
+      values({{0, 0, 0}, {0, 0, 0}, {0, 0, 0}}, "[np.left_to_right] {}");
+  for (int k = 0; k < 3; ++k) {
+    EXPECT_NEAR(
+        share(together, -1.5 * std::log(2 * M_PI * (1 + 1.0 / (k + 1)))),
+        std::sqrt((k + 1) / 3.0) - std::sqrt(k / 3.0), 0.04);
+  }
+  // Far apart, and with only the next one scored: first the left, with its 2.
+  const at::Tensor apart =
+      values({{50, 0}, {0, 0}, {0, 2}}, "[np.left_to_right] { horizon: 0.01 }");
+  EXPECT_NEAR(share(apart, -std::log(4 * M_PI) - 2), std::sqrt(0.5), 0.04);
 }
 
 // Two targets at one input: variance 2 and covariance 1, and both values 0.

@@ -29,6 +29,12 @@ np_plugin(
 )
 
 np_plugin(
+    name = "left_to_right",
+    conformance = ["model { %s } objective { [np.left_to_right] {} }" % CONV_CNP],
+    deps = ["//np/core"],
+)
+
+np_plugin(
     name = "level_likelihood",
     conformance = [
         "model { [np.ar_dnp] { layers: 2 base { %s } } } objective { [np.level_likelihood] {} }" % CONV_CNP,
