@@ -84,3 +84,16 @@ cc_test(
         "//third_party:gtest_main",
     ],
 )
+
+cc_test(
+    name = "records_test",
+    size = "large",
+    srcs = ["records_test.cc"],
+    data = ["//configs"],
+    tags = ["cpu:2"],
+    deps = [
+        ":eval",
+        "//np/testing",
+        "//third_party:gtest_main",
+    ],
+)

@@ -16,6 +16,7 @@
 #include "np/eval/pipeline.h"
 #include "np/eval/plugin_list.h"
 #include "np/eval/report/summary.h"
+#include "np/eval/test_set.h"
 #include "np/testing/fixtures.h"
 
 namespace np {
@@ -78,6 +79,62 @@ TEST_F(EvaluateTest, ScoresEachContextSizeAlikeAndWritesTheReport) {
               testing::AllOf(testing::SizeIs(31),
                              testing::Each(testing::Pair(testing::Le(30), 2))));
   EXPECT_TRUE(exists(dir_ / "results.json") && exists(dir_ / "report.html"));
+}
+
+TEST_F(EvaluateTest, TuningScoresTheSameModelOnOtherTasks) {
+  const auto first_input = [](std::string_view change) {
+    const Pipeline pipeline = Assemble(change);
+    return MakeTestSet(pipeline.config, *pipeline.data)
+        .value()
+        .tasks[0]
+        .targets.x[0];
+  };
+  EXPECT_NE(first_input("tuning: true"), first_input(""));
+  EXPECT_EQ(ModelPath(Assemble("tuning: true")), ModelPath(Assemble()));
+
+  const Evaluation both = Evaluate(R"(only: "gp" sweep {
+      variant { name: "test" } variant { name: "tuning" change { tuning: true } } })")
+                              .value();
+  EXPECT_NE(both.results.at(0).scores[0].log_likelihood,
+            both.results.at(1).scores[0].log_likelihood);
+
+  options_.test_tasks = "tasks.csv";
+  EXPECT_THAT(Evaluate("tuning: true").status().message(),
+              HasSubstr("takes no file"));
+}
+
+TEST(MakeTestSet, ForTuningDrawsFromTheValidationPart) {
+  struct Constant : DataSet {
+    Shape shape() const override { return {}; }
+    TaskData Draw(int64_t /*context*/, int64_t /*targets*/,
+                  Random /*random*/) const override {
+      return {{}, {{0}, {0}, {held_out == nullptr ? 1.0 : 0.0}}};
+    }
+    const DataSet& validation() const override { return *held_out; }
+    const DataSet* held_out = nullptr;
+  };
+  const Constant held_out;
+  Constant all;
+  all.held_out = &held_out;
+  Config config;
+  EXPECT_EQ(MakeTestSet(config, all).value().tasks[0].targets.y[0], 0);
+  config.set_tuning(true);
+  EXPECT_EQ(MakeTestSet(config, all).value().tasks[0].targets.y[0], 1);
+}
+
+TEST_F(EvaluateTest, DrawsAChainAtTheTargetsIfLayersPredictOnlyThere) {
+  const Evaluation evaluation = Evaluate(R"(
+    only: "cnp"
+    experiment {
+      name: "cnp"
+      model { [np.ar_dnp] { predict_clean: true base { [np.trivial] {} } } }
+      result { name: "cnp" deployment { [np.denoising] { model_chains: 1 noising_chains: 1 } } }
+    })")
+                                    .value();
+  ASSERT_FALSE(evaluation.chains.empty());
+  const ChainPicture& chain = evaluation.chains[0];
+  EXPECT_EQ(chain.grid, chain.layers[0].sample.x);
+  EXPECT_TRUE(std::ranges::is_sorted(chain.grid));
 }
 
 TEST_F(EvaluateTest, UsesAStoredModelOnlyForItsOwnRecipe) {

@@ -120,7 +120,7 @@ void Illustrate(const Study::Group& group, const TestSet& test_set,
       evaluation.tasks.push_back(
           DrawNoisedTask(entry->name, *denoiser, *entry->data,
                          Random(entry->recipe.seed()).Fork("picture")));
-      std::ranges::move(DrawChains(entry->name, *denoiser, test_set),
+      std::ranges::move(DrawChains(entry->name, *entry->model, test_set),
                         std::back_inserter(evaluation.chains));
     }
   }
@@ -131,6 +131,9 @@ absl::Status Run(const ConfigFile& file, const EvalOptions& options,
   ABSL_ASSIGN_OR_RETURN(const std::vector<Study> studies,
                         Ready({&file, 1}, options));
   const Study& study = studies.front();
+  if (file.config().tuning()) {
+    evaluation.notes.emplace_back("These scores are from validation tasks.");
+  }
   for (size_t i = 0; i < study.groups.size(); ++i) {
     ABSL_ASSIGN_OR_RETURN(const TestSet test_set,
                           TestSetOf(study.groups[i], options));

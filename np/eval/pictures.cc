@@ -22,14 +22,21 @@ Curve CurveOf(const Inputs& inputs, const at::Tensor& y) {
   return {ToVector(inputs.x), ToVector(y)};
 }
 
-ChainPicture DrawChain(const Denoiser& denoiser, const TaskData& data,
+ChainPicture DrawChain(const Model& model, const TaskData& data,
                        Random random) {
   const c10::NoGradGuard no_gradients;
-  const Task task = Batch({&data, 1}, 1);
+  const Denoiser& denoiser = *model.denoiser();
+  Task task = Batch({&data, 1}, 1);
+  task.targets =
+      task.targets.Reorder(task.targets.inputs.x.squeeze(2).argsort());
   const auto [lowest, highest] = std::ranges::minmax(data.targets.x);
-  const Inputs grid = {
-      at::linspace(lowest, highest, kGridSize, at::kDouble).view({1, -1, 1}),
-      at::zeros({1, kGridSize}, at::kLong)};
+  // Other layers predict only where their levels lie.
+  const Inputs grid =
+      model.capabilities().consistent
+          ? Inputs{at::linspace(lowest, highest, kGridSize, at::kDouble)
+                       .view({1, -1, 1}),
+                   at::zeros({1, kGridSize}, at::kLong)}
+          : task.targets.inputs;
   ChainPicture picture = {.context = {data.context.x, data.context.y},
                           .targets = {data.targets.x, data.targets.y},
                           .grid = ToVector(grid.x)};
@@ -57,8 +64,7 @@ ChainPicture DrawChain(const Denoiser& denoiser, const TaskData& data,
 
 }  // namespace
 
-std::vector<ChainPicture> DrawChains(std::string_view name,
-                                     const Denoiser& denoiser,
+std::vector<ChainPicture> DrawChains(std::string_view name, const Model& model,
                                      const TestSet& test_set) {
   std::vector<int64_t> sizes;
   sizes.reserve(test_set.tasks.size());
@@ -78,7 +84,7 @@ std::vector<ChainPicture> DrawChains(std::string_view name,
   std::vector<ChainPicture> pictures;
   for (const size_t i : chosen) {
     if (test_set.tasks[i].targets.size() > kMaxTargets) continue;
-    pictures.push_back(DrawChain(denoiser, test_set.tasks[i],
+    pictures.push_back(DrawChain(model, test_set.tasks[i],
                                  test_set.streams[i].Fork("picture")));
     pictures.back().result_name = name;
   }

@@ -7,16 +7,15 @@
 #include <vector>
 
 #include "np/core/data_set.h"
-#include "np/core/denoiser.h"
+#include "np/core/model.h"
 #include "np/eval/report/results.h"
 #include "np/eval/test_set.h"
 
 namespace np {
 
-// Draws one chain on the first task whose context is nearest to two points, as
-// the thesis does, and one for a context of the median size.
-std::vector<ChainPicture> DrawChains(std::string_view name,
-                                     const Denoiser& denoiser,
+// Draws one chain of a Denoiser on the first task whose context is nearest to
+// two points, as the thesis does, and one for a context of the median size.
+std::vector<ChainPicture> DrawChains(std::string_view name, const Model& model,
                                      const TestSet& test_set);
 
 // A task as training sees it, with its noisy levels.

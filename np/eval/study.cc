@@ -17,8 +17,8 @@ namespace {
 // All that determines the test tasks.
 std::string TestKey(const Config& config) {
   return absl::StrCat(config.seed(), " ", config.test_tasks(),
-                      ToText(config.data()), "/", ToText(config.test_data()),
-                      ToText(config.sizes()));
+                      config.tuning() ? " tuning " : " ", ToText(config.data()),
+                      "/", ToText(config.test_data()), ToText(config.sizes()));
 }
 
 absl::Status CheckKnown(const std::string& name,

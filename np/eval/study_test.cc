@@ -281,6 +281,10 @@ TEST(ShippedConfigs, TheCheckedResultsUseEveryShippedModelAndNeedNoOther) {
        {std::pair<std::string, std::string>{"sawtooth_ardnp", ""},
         {"square_ardnp", ""},
         {"gp_ardnp", ""},
+        {"records/sawtooth", ""},
+        {"records/square", ""},
+        {"records/gp", ""},
+        {"records/mixture", ""},
         {"talk/eq_1d", "only: 'conv_cnp'"},
         {"talk/sawtooth_1d", "only: 'conv_cnp'"},
         {"talk/mixture_1d", "only: 'conv_cnp'"}}) {

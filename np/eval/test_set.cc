@@ -56,6 +56,11 @@ absl::StatusOr<std::vector<NamedTask>> Read(const std::filesystem::path& path,
 
 absl::StatusOr<TestSet> MakeTestSet(const Config& config, const DataSet& all,
                                     const std::filesystem::path& file) {
+  if (config.tuning() && !file.empty()) {
+    return absl::InvalidArgumentError(
+        "a config with `tuning` scores validation tasks, and takes no file of "
+        "test tasks");
+  }
   const DataSet& data = config.tuning() ? all.validation() : all;
   const Random stream =
       Random(config.seed()).Fork(config.tuning() ? "tuning" : "test");

@@ -26,6 +26,9 @@ constexpr int64_t kMaxWindow = 512;
 constexpr int64_t kMaxValues = 2048;
 // A network sees each value as a target about so often, at most.
 constexpr int64_t kEpochs = 200;
+// From so many training rows on, SOAP helps a U-Net. On fewer, it only overfits
+// sooner. It does not help the networks that correct a GP.
+constexpr int64_t kRowsForSoap = 5000;
 
 double Median(std::vector<double> values, double otherwise) {
   if (values.empty()) return otherwise;
@@ -212,7 +215,9 @@ Config Plan(Config config, const SplitTable& split) {
         LocalGp(columns, geometry, network + " site_effects: true"), steps);
   }
   if (columns.input_size() <= 2) {
-    add("conv_network", ConvNetwork(columns, geometry), 4 * steps);
+    add("conv_network", ConvNetwork(columns, geometry), 4 * steps,
+        split.windows.Count(kTraining) < kRowsForSoap ? ""
+                                                      : "soap_interval: 20");
   }
   if (split.options.has_simulator()) {
     // A simulator never runs out, so only the time ends its schedule.
