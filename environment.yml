@@ -18,4 +18,5 @@ dependencies:
   - libtorch=2.14.1=cpu*
   - lld=22
   - nlohmann_json=3.12
+  - openmpi=5.0
   - plplot=5.15

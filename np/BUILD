@@ -3,6 +3,7 @@ cc_library(
     name = "plugins",
     visibility = [
         "//np/fit:__pkg__",
+        "//np/fuzz:__pkg__",
         "//np/testing:__pkg__",
         "//tools:__pkg__",
     ],

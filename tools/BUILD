@@ -1,3 +1,5 @@
+load("@conda//:prefix.bzl", "PREFIX")
+
 cc_library(
     name = "command_line",
     srcs = ["command_line.cc"],
@@ -11,6 +13,7 @@ cc_binary(
     deps = [
         ":command_line",
         "//np:plugins",
+        "//np/core:ranks",
         "//np/eval",
     ],
 )
@@ -40,28 +43,28 @@ cc_binary(
     ],
 )
 
-sh_test(
-    name = "eval_test",
-    size = "small",
-    srcs = ["eval_test.sh"],
-    data = [
-        ":eval",
-        "//configs",
-    ],
-)
-
-sh_test(
-    name = "fit_test",
+[sh_test(
+    name = test + "_test",
     size = "medium",
-    srcs = ["fit_test.sh"],
+    srcs = [test + "_test.sh"],
     data = [
+        "testing.sh",
         ":eval",
         ":fit",
         ":predict",
+        "//configs",
         "//examples",
     ],
-    tags = ["cpu:2"],
-)
+    env = {"MPIRUN": PREFIX + "/bin/mpirun"},
+    tags = tags,
+) for test, tags in {
+    "cluster": ["cpu:2"],
+    "eval": [],
+    "faults": [],
+    "fit": ["cpu:2"],
+    # The address sanitizer cannot start under a cap on memory.
+    "limits": ["no_sanitize"],
+}.items()]
 
 [sh_test(
     name = config.replace("/", "_") + "_test",

@@ -4,12 +4,18 @@
 #include <iostream>
 #include <optional>
 #include <string>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "absl/flags/flag.h"
 #include "absl/status/status_macros.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "absl/time/clock.h"
+#include "np/core/ranks.h"
 #include "np/eval/check.h"
 #include "np/eval/config_file.h"
 #include "np/eval/evaluate.h"
@@ -26,6 +32,8 @@ ABSL_FLAG(bool, retrain, false, "");
 ABSL_FLAG(std::optional<uint64_t>, seed, std::nullopt, "");
 ABSL_FLAG(int, threads, 0, "");
 ABSL_FLAG(int, jobs, 0, "");
+ABSL_FLAG(double, checkpoint_seconds, 30, "");
+ABSL_FLAG(std::string, shard, "0/1", "");
 ABSL_FLAG(std::string, device, "cpu", "");
 ABSL_FLAG(std::string, test_tasks, "", "");
 ABSL_FLAG(bool, check, false, "");
@@ -54,6 +62,10 @@ constexpr char kUsage[] = R"(Trains and scores the models of a config.
   --threads=N        By default, or if 0, one for each core.
   --jobs=N           Trains so many models at once. By default 1, or on a GPU
                      one for each thread.
+  --checkpoint_seconds=S
+                     How often training saves its state. By default 30. After
+                     any stop, the same command continues.
+  --shard=I/N        Does part I, from 0, of N. The last to end reports.
   --device=NAME      cpu (the default), cuda or cuda:N.
   --test_tasks=FILE  Replaces the test tasks by a file with the columns task,
                      role, x and y, or a table's own columns and role.
@@ -62,12 +74,27 @@ constexpr char kUsage[] = R"(Trains and scores the models of a config.
   --list             Prints the reference of plugins and options.
 )";
 
-void CheckUsage() {
+std::pair<int, int> ShardAndShards() {
+  const std::pair<std::string, std::string> texts =
+      absl::StrSplit(absl::GetFlag(FLAGS_shard), absl::MaxSplits('/', 1));
+  int shard = 0;
+  int shards = 0;
+  if (!absl::SimpleAtoi(texts.first, &shard) ||
+      !absl::SimpleAtoi(texts.second, &shards) || shard < 0 ||
+      shard >= shards) {
+    ExitWithWrongUsage("--shard must be I/N, with I from 0 to N - 1");
+  }
+  return {shard, shards};
+}
+
+EvalOptions OptionsFromFlags() {
   if (absl::GetFlag(FLAGS_config).empty()) {
     ExitWithWrongUsage("--config is needed");
   }
   RequireRange("threads", absl::GetFlag(FLAGS_threads), 0, kMaxThreads);
   RequireRange("jobs", absl::GetFlag(FLAGS_jobs), 0, kMaxThreads);
+  RequireRange("checkpoint_seconds", absl::GetFlag(FLAGS_checkpoint_seconds), 0,
+               1e9);
   if (absl::GetFlag(FLAGS_update_expected) &&
       (absl::GetFlag(FLAGS_check) || absl::GetFlag(FLAGS_seed) ||
        !absl::GetFlag(FLAGS_override).empty() ||
@@ -76,6 +103,23 @@ void CheckUsage() {
         "--update_expected cannot go with --check, --override, --seed or "
         "--test_tasks");
   }
+  EvalOptions options = {.output_dir = absl::GetFlag(FLAGS_output_dir),
+                         .model_dir = absl::GetFlag(FLAGS_model_dir),
+                         .shipped_models = ConfigsDir() / "models",
+                         .only = absl::GetFlag(FLAGS_only),
+                         .retrain = absl::GetFlag(FLAGS_retrain),
+                         .test_tasks = absl::GetFlag(FLAGS_test_tasks),
+                         .threads = absl::GetFlag(FLAGS_threads),
+                         .device = absl::GetFlag(FLAGS_device),
+                         .jobs = absl::GetFlag(FLAGS_jobs),
+                         .checkpoint_interval = absl::Seconds(
+                             absl::GetFlag(FLAGS_checkpoint_seconds))};
+  std::tie(options.shard, options.shards) = ShardAndShards();
+  if (options.model_dir.empty()) {
+    options.model_dir =
+        (options.output_dir.empty() ? "out" : options.output_dir) / "models";
+  }
+  return options;
 }
 
 absl::StatusOr<ConfigFile> ReadConfig(const fs::path& path) {
@@ -93,6 +137,12 @@ absl::StatusOr<ConfigFile> ReadConfig(const fs::path& path) {
 absl::Status RunConfig(const fs::path& path, const ConfigFile& file,
                        const EvalOptions& options) {
   ABSL_ASSIGN_OR_RETURN(const Evaluation evaluation, Evaluate(file, options));
+  if (!Leads()) return absl::OkStatus();
+  if (evaluation.results.empty()) {
+    std::cout << "This shard of " << path.string()
+              << " is done. The last to end writes the report.\n";
+    return absl::OkStatus();
+  }
   std::cout << FormatTable(evaluation)
             << "\nReport: " << (options.output_dir / "report.html").string()
             << '\n'
@@ -110,7 +160,7 @@ absl::Status RunConfig(const fs::path& path, const ConfigFile& file,
   return absl::OkStatus();
 }
 
-absl::Status RunFolder(const fs::path& folder, EvalOptions options) {
+absl::Status RunFolder(const fs::path& folder, const EvalOptions& options) {
   std::vector<fs::path> paths;
   std::error_code unreadable;
   for (const auto& entry : fs::directory_iterator(folder, unreadable)) {
@@ -129,36 +179,26 @@ absl::Status RunFolder(const fs::path& folder, EvalOptions options) {
     ABSL_ASSIGN_OR_RETURN(files.emplace_back(), ReadConfig(path));
   }
   ABSL_RETURN_IF_ERROR(Prepare(files, options));
-  options.retrain = false;
-  const fs::path output_dir = options.output_dir;
   std::vector<std::string> faults;
   for (size_t i = 0; i < paths.size(); ++i) {
-    options.output_dir = output_dir / paths[i].stem();
-    if (const absl::Status status = RunConfig(paths[i], files[i], options);
+    EvalOptions own = options;
+    own.retrain = false;
+    own.shard = options.ShardOfConfig(i);
+    own.output_dir /= paths[i].stem();
+    if (absl::Status status = RunConfig(paths[i], files[i], own);
         !status.ok()) {
+      // The other ranks may not know of it, and would wait for this one.
+      if (ThisRun().count > 1) return status;
       faults.push_back(absl::StrCat(paths[i].string(), ": ", status.message()));
     }
   }
-  return faults.empty() ? absl::OkStatus()
+  return faults.empty() ? Conclude(files, options)
                         : absl::AbortedError(absl::StrJoin(faults, "\n\n"));
 }
 
-absl::Status Run() {
+absl::Status Run(EvalOptions options) {
   const fs::path path =
       FindConfig(absl::GetFlag(FLAGS_config), "", ConfigsDir());
-  EvalOptions options = {.output_dir = absl::GetFlag(FLAGS_output_dir),
-                         .model_dir = absl::GetFlag(FLAGS_model_dir),
-                         .shipped_models = ConfigsDir() / "models",
-                         .only = absl::GetFlag(FLAGS_only),
-                         .retrain = absl::GetFlag(FLAGS_retrain),
-                         .test_tasks = absl::GetFlag(FLAGS_test_tasks),
-                         .threads = absl::GetFlag(FLAGS_threads),
-                         .device = absl::GetFlag(FLAGS_device),
-                         .jobs = absl::GetFlag(FLAGS_jobs)};
-  if (options.model_dir.empty()) {
-    options.model_dir =
-        (options.output_dir.empty() ? "out" : options.output_dir) / "models";
-  }
   std::error_code missing;
   const bool folder = fs::is_directory(path, missing);
   if (options.output_dir.empty()) {
@@ -171,6 +211,20 @@ absl::Status Run() {
   return RunConfig(path, file, options);
 }
 
+// Only the leader speaks, unless another rank fails alone.
+int RunOnRanks(const EvalOptions& options) {
+  absl::Status status = JoinRanks();
+  if (!Leads()) std::cerr.setstate(std::ios::failbit);
+  if (status.ok()) status = Run(options);
+  // If the leader has the same fault, it ends this rank in the meantime.
+  if (!status.ok() && !Leads()) absl::SleepFor(absl::Seconds(3));
+  std::cerr.clear();
+  std::cout.flush();
+  const int exit_status = ExitStatus(status);
+  LeaveRanks(!status.ok());
+  return exit_status;
+}
+
 }  // namespace
 }  // namespace np
 
@@ -180,7 +234,7 @@ int main(int argc, char** argv) {
     std::cout << np::ListPlugins();
     return 0;
   }
-  np::CheckUsage();
+  const np::EvalOptions options = np::OptionsFromFlags();
   np::KeepFreedMemory();
-  return np::ExitStatus(np::Run());
+  return np::RunOnRanks(options);
 }

@@ -28,6 +28,7 @@ expect 2 '--seed is given twice' "$main" -seed=1 --seed=2
 expect 2 '--test_tasks has no value' "$main" --test_tasks=
 expect 2 'unexpected argument "x"' "$main" x
 expect 2 '--update_expected cannot go' "$main" --update_expected --seed=1
+expect 2 '--shard must be I/N' "$main" --shard=2/2
 expect 1 'Valid names: cpu, cuda' "$main" --device=gpu
 expect 1 'the device cuda:99 ' "$main" --device=cuda:99
 expect 1 'cannot read absent.pbtxt' --config=absent.pbtxt

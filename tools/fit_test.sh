@@ -1,18 +1,6 @@
 #!/usr/bin/env bash
 # The README's example, and the exit statuses that scripts depend on.
-set -euo pipefail
-out=$TEST_TMPDIR
-
-# Usage: expect STATUS TEXT COMMAND...
-expect() {
-  local status=0
-  "${@:3}" >"$out/log" 2>&1 || status=$?
-  if ((status != $1)) || ! grep -qF -- "$2" "$out/log"; then
-    echo "'${*:3}' exited with $status. Expected $1 and '$2' in:" >&2
-    cat "$out/log" >&2
-    exit 1
-  fi
-}
+source tools/testing.sh
 
 fit=(tools/fit --data=examples/el_nino.csv --task=year --inputs=month --output_dir="$out")
 predict=(tools/predict --model="$out/model.safetensors" --context=examples/known.csv)

@@ -153,6 +153,8 @@ void TimeTraining(State& state, const std::string& name) {
   const auto data = Sawtooth();
   const auto model = ModelFromFlags(name);
   const auto objective = DefaultObjective(*model);
+  const FastConvolutions as_in_training;
+  const OwnQueue queue(DeviceOf(*model));
   Trainer trainer(recipe, *data, *objective, *model);
   Time(state, BatchSize(),
        [&](int64_t step) { return trainer.Step(step).value(); });

@@ -31,6 +31,24 @@ cc_library(
 )
 
 cc_library(
+    name = "file_lock",
+    srcs = ["file_lock.cc"],
+    hdrs = ["file_lock.h"],
+    deps = ["//third_party:abseil"],
+)
+
+cc_library(
+    name = "ranks",
+    srcs = ["ranks.cc"],
+    hdrs = ["ranks.h"],
+    deps = [
+        ":random",
+        "//third_party:abseil",
+        "//third_party:mpi",
+    ],
+)
+
+cc_library(
     name = "random",
     srcs = ["random.cc"],
     hdrs = ["random.h"],
@@ -121,6 +139,7 @@ cc_test(
         "gaussian_test.cc",
     ],
     deps = [
+        ":file_lock",
         "//np/testing",
         "//third_party:gtest_main",
     ],

@@ -5,14 +5,18 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <atomic>
 #include <filesystem>
+#include <fstream>
 #include <string>
 #include <thread>
 #include <vector>
 
+#include "absl/time/clock.h"
 #include "np/core/deviance.h"
 #include "np/core/device.h"
 #include "np/core/file.h"
+#include "np/core/file_lock.h"
 #include "np/core/logging.h"
 #include "np/core/model_file.h"
 #include "np/core/random.h"
@@ -118,6 +122,38 @@ TEST_F(ModelFileTest, RefusesEveryTruncation) {
   }
 }
 
+// The value is from Python's google-crc32c.
+TEST_F(ModelFileTest, HasTheDocumentedChecksum) {
+  EXPECT_EQ(Checksum({"seed: 1\n", weights_}), 0xa7b50a35);
+}
+
+TEST_F(ModelFileTest, RefusesEveryFlippedBitAndAnAddedByte) {
+  ASSERT_EQ(WriteModelFile(path_, {"seed: 1\n", weights_}), absl::OkStatus());
+  const std::string whole = ReadFile(path_, 1 << 20).value();
+  const auto error = [&](const std::string& bytes) {
+    std::ofstream(path_, std::ios::binary) << bytes;
+    return ReadError();
+  };
+  for (size_t bit = 0; bit < 8 * whole.size(); ++bit) {
+    std::string bytes = whole;
+    bytes[bit / 8] ^= 1 << bit % 8;
+    EXPECT_THAT(error(bytes), HasSubstr("model.safetensors")) << bit;
+  }
+  EXPECT_THAT(error(whole.substr(0, whole.size() - 1) + "x"),
+              HasSubstr("its checksum does not match"));
+  EXPECT_THAT(error(whole + "x"),
+              HasSubstr("1 of its bytes belong to no tensor"));
+  EXPECT_EQ(error(whole), "");
+}
+
+TEST_F(ModelFileTest, RefusesWeightsThatAreNotFiniteAndAnOversizedFile) {
+  ASSERT_EQ(WriteModelFile(path_, {"", {{"b", weights_.at("b").log()}}}),
+            absl::OkStatus());
+  EXPECT_THAT(ReadError(), HasSubstr(": b is not finite"));
+  std::filesystem::resize_file(path_, kMaxModelBytes + 1);
+  EXPECT_THAT(ReadError(), HasSubstr("the limit is 536870912"));
+}
+
 TEST_F(ModelFileTest, RefusesOtherVersionsAndOtherFiles) {
   ASSERT_EQ(WriteSafetensors(path_, {{{"ardnp_format_version", "2"}}, {}}),
             absl::OkStatus());
@@ -134,6 +170,28 @@ TEST_F(ModelFileTest, LoadsAllWeightsOrNone) {
             "the model has no parameter b");
   EXPECT_EQ(LoadWeights({}, {{"a", a}}).message(), "the weights lack a");
   EXPECT_FALSE(a.any().item<bool>());
+}
+
+TEST(FileLock, AdmitsOneHolderAtATimeAndLeavesNoFile) {
+  const std::filesystem::path path = testing::TempDir() + "lock";
+  {
+    const auto held = FileLock::Try(path, "it").value();
+    EXPECT_EQ(FileLock::Try(path, "it").status().message(),
+              "another run is writing it");
+  }
+  std::atomic<int> holders = 0;
+  const auto contend = [&] {
+    for (int turn = 0; turn < 10; ++turn) {
+      const auto held = FileLock::Wait(path, "it").value();
+      EXPECT_EQ(++holders, 1);
+      absl::SleepFor(absl::Milliseconds(1));
+      --holders;
+    }
+  };
+  std::vector<std::jthread> threads(3);
+  for (std::jthread& thread : threads) thread = std::jthread(contend);
+  threads.clear();
+  EXPECT_FALSE(exists(path));
 }
 
 TEST(File, NamesThePathAndTheCause) {

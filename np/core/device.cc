@@ -11,7 +11,7 @@
 
 namespace np {
 
-absl::StatusOr<at::Device> OpenDevice(const std::string& name) {
+absl::StatusOr<at::Device> OpenDevice(const std::string& name, int local_rank) {
   if (name == "cpu") return at::Device(at::kCPU);
   size_t index = 0;
   if (name != "cuda" && !(name.starts_with("cuda:") &&
@@ -23,7 +23,9 @@ absl::StatusOr<at::Device> OpenDevice(const std::string& name) {
     return absl::FailedPreconditionError(absl::StrCat(
         "the device ", name, " needs a build against a CUDA libtorch"));
   }
-  if (const size_t count = at::getNumGPUs(); index >= count) {
+  const size_t count = at::getNumGPUs();
+  if (name == "cuda" && count > 0) index = local_rank % count;
+  if (index >= count) {
     return absl::NotFoundError(absl::StrCat(
         "the device ", name, " is absent: CUDA finds ", count, " GPUs"));
   }

@@ -1,6 +1,7 @@
 // Where a model computes. Tasks and results stay in the host's memory: a model
 // moves what it reads to its parameters, and distributions move their answers
-// back.
+// back. Only autoregression leaves its samples on a GPU until the last is
+// drawn.
 
 #ifndef NP_CORE_DEVICE_H_
 #define NP_CORE_DEVICE_H_
@@ -16,9 +17,11 @@
 
 namespace np {
 
-// "cpu", "cuda" or "cuda:N", if it is present. A GPU is set to compute in
-// float32, and to repeat its results exactly.
-absl::StatusOr<at::Device> OpenDevice(const std::string& name);
+// "cpu", "cuda" or "cuda:N", if it is present. The processes of one machine
+// take its GPUs in turn, by `local_rank`, unless the name gives one. A GPU is
+// set to compute in float32, and to repeat its results exactly.
+absl::StatusOr<at::Device> OpenDevice(const std::string& name,
+                                      int local_rank = 0);
 
 // The CPU, for a model without parameters.
 at::Device DeviceOf(const Model& model);

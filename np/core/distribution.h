@@ -26,6 +26,15 @@ class Distribution {
   // [B, S, N], from S streams for each task in turn.
   virtual at::Tensor Sample(Streams streams) const = 0;
 
+  // Sample(), and LogDensity() for values [B, N], but the answer may stay on a
+  // GPU, so that the host does not wait for it.
+  virtual at::Tensor QueueSample(Streams streams) const {
+    return Sample(streams);
+  }
+  virtual at::Tensor QueueLogDensity(const at::Tensor& y) const {
+    return LogDensity(y);
+  }
+
   // The marginals, each [B, N].
   virtual at::Tensor MarginalLogDensity(const at::Tensor& y) const = 0;
   // The probability of y or less.

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <fstream>
+#include <random>
 #include <system_error>
 
 #include "absl/status/status_macros.h"
@@ -60,17 +61,22 @@ absl::Status MakeFileAtomically(
     const std::filesystem::path& path,
     absl::FunctionRef<absl::Status(const std::filesystem::path&)> write) {
   std::error_code error;
-  std::filesystem::create_directories(
-      std::filesystem::absolute(path).parent_path(), error);
+  const std::filesystem::path folder =
+      std::filesystem::absolute(path).parent_path();
+  std::filesystem::create_directories(folder, error);
   if (error) return WriteError(error.value(), path);
 
-  const std::string temporary = absl::StrCat(path.string(), ".", getpid());
+  // Processes on different machines may have the same id.
+  const std::string temporary =
+      absl::StrCat(path.string(), ".", std::random_device()());
   absl::Status status = write(temporary);
   if (status.ok() &&
       (!Sync(temporary) || std::rename(temporary.c_str(), path.c_str()) != 0)) {
     status = WriteError(errno, path);
   }
   std::filesystem::remove(temporary, error);
+  // Some file systems cannot, and the file is whole either way.
+  Sync(folder);
   return status;
 }
 

@@ -49,7 +49,15 @@ Gaussian::Gaussian(const at::Tensor& mean, const at::Tensor& mask)
       home_(mask.device()) {}
 
 at::Tensor Gaussian::Sample(Streams streams) const {
-  return To(home_, Scatter(mean_.unsqueeze(1), streams));
+  return To(home_, QueueSample(streams));
+}
+
+at::Tensor Gaussian::QueueSample(Streams streams) const {
+  return Scatter(mean_.unsqueeze(1), streams);
+}
+
+at::Tensor Gaussian::QueueLogDensity(const at::Tensor& y) const {
+  return QueueLogDensities(y.unsqueeze(1)).squeeze(1);
 }
 
 at::Tensor Gaussian::MarginalLogDensity(const at::Tensor& y) const {
@@ -75,14 +83,18 @@ at::Tensor Gaussian::Noise(Streams streams, int64_t count) const {
 }
 
 at::Tensor Gaussian::LogDensities(const at::Tensor& y) const {
+  return To(home_, QueueLogDensities(y));
+}
+
+at::Tensor Gaussian::QueueLogDensities(const at::Tensor& y) const {
   TORCH_CHECK(y.size(0) == mean_.size(0) && y.size(2) == mean_.size(1),
               "LogDensity: values ", y.sizes(), " do not fit a prediction ",
               mean_.sizes());
   const at::Tensor residuals = To(mean_.device(), y)
                                    .sub(mean_.unsqueeze(1))
                                    .where(mask_.unsqueeze(1), 0);
-  return To(home_, Deviance(residuals).add(
-                       mask_.sum(1, /*keepdim=*/true, at::kDouble), kLogTwoPi))
+  return Deviance(residuals)
+      .add(mask_.sum(1, /*keepdim=*/true, at::kDouble), kLogTwoPi)
       .mul(-0.5);
 }
 

@@ -22,6 +22,8 @@ double NormalQuantile(double probability);
 class Gaussian : public Distribution {
  public:
   at::Tensor Sample(Streams streams) const final;
+  at::Tensor QueueSample(Streams streams) const final;
+  at::Tensor QueueLogDensity(const at::Tensor& y) const final;
   at::Tensor MarginalLogDensity(const at::Tensor& y) const final;
   at::Tensor Cdf(const at::Tensor& y) const final;
   at::Tensor Mean() const final;
@@ -40,6 +42,7 @@ class Gaussian : public Distribution {
 
  private:
   at::Tensor LogDensities(const at::Tensor& y) const final;
+  at::Tensor QueueLogDensities(const at::Tensor& y) const;
 
   // [B, S, N]: samples around `mean` [B, 1, N].
   virtual at::Tensor Scatter(const at::Tensor& mean, Streams streams) const = 0;

@@ -67,6 +67,10 @@ class Model {
 // Factories get the shape of the data and the stream for initial weights.
 using ModelRegistry = Registry<Model, ModelConfig, Shape, Random>;
 
+// From the registry, but refused as soon as it has too many parameters.
+ModelRegistry::Created CreateModel(const ModelConfig& config,
+                                   const Shape& shape, Random random);
+
 int64_t CountParameters(const Model& model);
 
 }  // namespace np

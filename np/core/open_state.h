@@ -19,7 +19,8 @@ class OpenState {
  public:
   virtual ~OpenState() = default;
 
-  // Adds to each task's context.
+  // Adds to each task's context. Values from QueueSample() of the model's own
+  // prediction may still be on its GPU.
   virtual void Observe(const Points& points) = 0;
 
   virtual Result Predict(const Inputs& targets) = 0;

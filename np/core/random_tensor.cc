@@ -1,13 +1,31 @@
 #include "np/core/random_tensor.h"
 
 #include <ATen/ops/empty.h>
+#include <c10/util/accumulate.h>
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <optional>
 #include <span>
 
 namespace np {
+namespace {
+
+constexpr int64_t kMaxParameters = 100'000'000;
+
+thread_local std::optional<int64_t> parameters_left;
+
+at::Tensor EmptyParameter(at::IntArrayRef sizes) {
+  if (parameters_left) {
+    *parameters_left -= c10::multiply_integers(sizes);
+    TORCH_CHECK(*parameters_left >= 0, "the model has more than ",
+                kMaxParameters, " parameters, which is the limit");
+  }
+  return at::empty(sizes, at::kFloat);
+}
+
+}  // namespace
 
 at::Tensor Normals(Streams streams, int64_t count) {
   const at::Tensor normals =
@@ -39,7 +57,7 @@ at::Tensor RandomOrder(const Inputs& targets, Streams streams) {
 
 at::Tensor UniformParameter(at::IntArrayRef sizes, int64_t fan_in,
                             Random random) {
-  const at::Tensor parameter = at::empty(sizes, at::kFloat);
+  const at::Tensor parameter = EmptyParameter(sizes);
   const double bound = 1 / std::sqrt(fan_in);
   for (float& value :
        std::span(parameter.data_ptr<float>(), parameter.numel())) {
@@ -47,5 +65,13 @@ at::Tensor UniformParameter(at::IntArrayRef sizes, int64_t fan_in,
   }
   return parameter.requires_grad_();
 }
+
+at::Tensor ZeroParameter(at::IntArrayRef sizes) {
+  return EmptyParameter(sizes).zero_().requires_grad_();
+}
+
+ParameterLimit::ParameterLimit() { parameters_left = kMaxParameters; }
+
+ParameterLimit::~ParameterLimit() { parameters_left.reset(); }
 
 }  // namespace np

@@ -21,6 +21,16 @@ at::Tensor RandomOrder(const Inputs& targets, Streams streams);
 at::Tensor UniformParameter(at::IntArrayRef sizes, int64_t fan_in,
                             Random random);
 
+at::Tensor ZeroParameter(at::IntArrayRef sizes);
+
+// While it lasts, the two above count this thread's parameters, and throw
+// before they allocate more than one model may have.
+class ParameterLimit {
+ public:
+  ParameterLimit();
+  ~ParameterLimit();
+};
+
 }  // namespace np
 
 #endif  // NP_CORE_RANDOM_TENSOR_H_

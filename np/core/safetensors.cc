@@ -22,7 +22,6 @@ using nlohmann::json;
 
 static_assert(std::endian::native == std::endian::little);
 
-constexpr size_t kMaxFileBytes = size_t{1} << 30;
 constexpr size_t kMaxHeaderBytes = size_t{1} << 22;
 constexpr char kMetadata[] = "__metadata__";
 
@@ -56,6 +55,8 @@ Safetensors Parse(std::string_view bytes) {
   bytes.remove_prefix(sizeof(size));
   TORCH_CHECK(size <= bytes.size() && size <= kMaxHeaderBytes,
               "its header is too long");
+  // The parser would stop at one.
+  TORCH_CHECK(bytes.find('\0') >= size, "its header has a zero byte");
   const json header = json::parse(bytes.substr(0, size));
   bytes.remove_prefix(size);
 
@@ -68,6 +69,7 @@ Safetensors Parse(std::string_view bytes) {
       contents.tensors[name] = ParseTensor(name, entry, bytes, unread);
     }
   }
+  TORCH_CHECK(unread == 0, unread, " of its bytes belong to no tensor");
   return contents;
 }
 
@@ -98,8 +100,9 @@ absl::Status WriteSafetensors(const std::filesystem::path& path,
       absl::StrCat(std::string_view(size.data(), size.size()), text, data));
 }
 
-absl::StatusOr<Safetensors> ReadSafetensors(const std::filesystem::path& path) {
-  ABSL_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path, kMaxFileBytes));
+absl::StatusOr<Safetensors> ReadSafetensors(const std::filesystem::path& path,
+                                            size_t max_bytes) {
+  ABSL_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path, max_bytes));
   Safetensors contents;
   const absl::Status status = CatchErrors([&] {
     contents = Parse(bytes);

@@ -4,6 +4,7 @@
 #ifndef NP_CORE_SAFETENSORS_H_
 #define NP_CORE_SAFETENSORS_H_
 
+#include <cstddef>
 #include <filesystem>
 #include <map>
 #include <string>
@@ -22,7 +23,11 @@ struct Safetensors {
 absl::Status WriteSafetensors(const std::filesystem::path& path,
                               const Safetensors& contents);
 
-absl::StatusOr<Safetensors> ReadSafetensors(const std::filesystem::path& path);
+// Room for the largest model that is allowed.
+inline constexpr size_t kMaxModelBytes = size_t{1} << 29;
+
+absl::StatusOr<Safetensors> ReadSafetensors(const std::filesystem::path& path,
+                                            size_t max_bytes = kMaxModelBytes);
 
 }  // namespace np
 

@@ -53,7 +53,7 @@ Inputs Inputs::Reorder(const at::Tensor& order) const {
 }
 
 Points Points::Select(const at::Tensor& indices) const {
-  return {inputs.Select(indices), y.index_select(0, indices)};
+  return {inputs.Select(indices), y.index_select(0, indices.to(y.device()))};
 }
 
 Points Points::Slice(int64_t first, int64_t count) const {
@@ -67,7 +67,7 @@ Points Points::Reorder(const at::Tensor& order) const {
 Points Join(const Points& first, const Points& second) {
   return {{at::cat({first.inputs.x, second.inputs.x}, 1),
            at::cat({first.inputs.channel, second.inputs.channel}, 1)},
-          at::cat({first.y, second.y}, 1)};
+          at::cat({first.y.to(second.y.device()), second.y}, 1)};
 }
 
 Task Batch(std::span<const TaskData> tasks, int input_dims) {

@@ -55,7 +55,7 @@ struct Task {
   Points targets;
 };
 
-// The points of both, task by task.
+// The points of both, task by task. The values go to the second's device.
 Points Join(const Points& first, const Points& second);
 
 // Points whose value is missing become padding.

@@ -14,6 +14,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "np/core/deployment.h"
+#include "np/core/device.h"
 #include "np/core/parallel.h"
 #include "np/core/random_tensor.h"
 #include "np/core/requirements.h"
@@ -24,10 +25,19 @@ namespace {
 
 // So many sequences advance in step on one thread, which bounds memory.
 constexpr int64_t kMaxSequences = 16;
+constexpr int64_t kMaxGpuSequences = 256;
 
-// Shares `count` sequences among the threads: work(first, size).
-void ForEachGroup(int64_t count,
+// Shares `count` sequences among the threads, or gives them to the model's GPU
+// in turn: work(first, size).
+void ForEachGroup(const Model& model, int64_t count,
                   absl::FunctionRef<void(int64_t, int64_t)> work) {
+  if (!DeviceOf(model).is_cpu()) {
+    const c10::NoGradGuard no_gradients;
+    for (int64_t first = 0; first < count; first += kMaxGpuSequences) {
+      work(first, std::min(kMaxGpuSequences, count - first));
+    }
+    return;
+  }
   const int64_t size = std::clamp<int64_t>(
       at::divup(count, at::get_num_threads()), 1, kMaxSequences);
   ParallelEach(at::divup(count, size), [&](int64_t group) {
@@ -80,16 +90,17 @@ class AutoregressiveDeployment : public Deployment {
     const Points ordered =
         task.targets.Reorder(Order(task.targets.inputs, streams));
     at::Tensor sums = at::zeros({ordered.inputs.tasks()}, at::kDouble);
-    ForEachGroup(sums.size(0), [&](int64_t first, int64_t size) {
+    ForEachGroup(model, sums.size(0), [&](int64_t first, int64_t size) {
       const at::Tensor tasks = at::arange(first, first + size);
       const Points targets = ordered.Select(tasks);
-      const at::Tensor sum = sums.narrow(0, first, size);
+      at::Tensor sum = at::zeros({}, at::kDouble);
       Unroll(*model.Condition(task.context.Select(tasks)), targets.inputs,
              [&](int64_t n, int64_t count, const Distribution& prediction) {
                at::Tensor y = targets.y.narrow(1, n, count);
-               sum.add_(prediction.LogDensity(y));
+               sum = prediction.QueueLogDensity(y).add(sum);
                return y;
              });
+      sums.narrow(0, first, size).copy_(sum);
     });
     return sums;
   }
@@ -103,7 +114,7 @@ class AutoregressiveDeployment : public Deployment {
     const std::vector<Random> all_streams = ForkEach(streams, 0, samples);
     const at::Tensor all =
         at::empty({targets.tasks() * samples, targets.size()}, at::kDouble);
-    ForEachGroup(all.size(0), [&](int64_t first, int64_t size) {
+    ForEachGroup(model, all.size(0), [&](int64_t first, int64_t size) {
       const at::Tensor tasks =
           at::arange(first, first + size).floor_divide(samples);
       const Streams own_streams = Streams(all_streams).subspan(first, size);
@@ -114,19 +125,21 @@ class AutoregressiveDeployment : public Deployment {
       const std::unique_ptr<Conditioner> conditioner = shared->Select(tasks);
       lock.unlock();
 
-      const at::Tensor drawn = at::empty(order.sizes(), at::kDouble);
+      // It moves to where the samples are.
+      at::Tensor drawn = at::empty(order.sizes(), at::kDouble);
       Unroll(
           *conditioner,
           inputs.Reorder(order).Slice(
               0, options_.smooth() ? Subset(inputs.size()) : inputs.size()),
           [&](int64_t n, int64_t count, const Distribution& prediction) {
-            return drawn.narrow(1, n, count)
-                .copy_(
-                    prediction.Sample(ForkEach(own_streams, n, 1)).squeeze(1));
+            const at::Tensor y =
+                prediction.QueueSample(ForkEach(own_streams, n, 1)).squeeze(1);
+            if (n == 0) drawn = To(y.device(), drawn);
+            return drawn.narrow(1, n, count).copy_(y);
           });
       const at::Tensor own = all.narrow(0, first, size);
       options_.smooth() ? own.copy_(conditioner->Predict(inputs)->Mean())
-                        : own.scatter_(1, order, drawn);
+                        : own.scatter_(1, order, drawn.cpu());
     });
     return all.view({targets.tasks(), samples, targets.size()});
   }

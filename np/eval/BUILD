@@ -2,6 +2,7 @@ load("//third_party:proto.bzl", "np_proto")
 
 package(default_visibility = [
     "//np/fit:__pkg__",
+    "//np/fuzz:__pkg__",
     "//tools:__pkg__",
 ])
 
@@ -42,18 +43,23 @@ cc_library(
         "pass_counter.cc",
         "pictures.cc",
         "pipeline.cc",
+        "prepare.cc",
         "score.cc",
+        "score_store.cc",
         "study.cc",
         "test_set.cc",
         "training_runs.cc",
     ],
     hdrs = [
+        "eval_options.h",
         "evaluate.h",
         "model_store.h",
         "pass_counter.h",
         "pictures.h",
         "pipeline.h",
+        "prepare.h",
         "score.h",
+        "score_store.h",
         "study.h",
         "test_set.h",
         "training_runs.h",
@@ -61,6 +67,8 @@ cc_library(
     deps = [
         ":config",
         "//np/core",
+        "//np/core:file_lock",
+        "//np/core:ranks",
         "//np/eval/report",
         "//np/io:task_file",
         "//np/train",

@@ -1,101 +1,27 @@
 #include "np/eval/evaluate.h"
 
-#include <ATen/Parallel.h>
-
 #include <algorithm>
 #include <iostream>
 #include <iterator>
-#include <set>
+#include <memory>
 #include <utility>
 
 #include "absl/status/status_macros.h"
-#include "np/core/device.h"
+#include "absl/strings/str_format.h"
 #include "np/core/file.h"
+#include "np/core/file_lock.h"
 #include "np/core/options.h"
 #include "np/core/parallel.h"
-#include "np/eval/model_store.h"
+#include "np/core/ranks.h"
 #include "np/eval/pictures.h"
+#include "np/eval/prepare.h"
 #include "np/eval/report/report.h"
-#include "np/eval/score.h"
+#include "np/eval/score_store.h"
 #include "np/eval/study.h"
-#include "np/eval/test_set.h"
 #include "np/eval/training_runs.h"
 
 namespace np {
 namespace {
-
-// Whether the model is ready to score: it needs no training, or is stored.
-absl::StatusOr<bool> Load(const Pipeline::Entry& entry,
-                          const EvalOptions& options) {
-  if (!entry.objective) return true;
-  if (options.retrain) return false;
-  for (const auto& folder : {options.model_dir, options.shipped_models}) {
-    const std::filesystem::path path = folder / ModelFileName(entry.recipe);
-    ABSL_ASSIGN_OR_RETURN(const bool loaded,
-                          LoadModel(path, entry.recipe, *entry.model));
-    if (loaded) {
-      std::cerr << "Loaded " << entry.name << " from " << path.string() << '\n';
-      return true;
-    }
-  }
-  return false;
-}
-
-absl::StatusOr<TestSet> TestSetOf(const Study::Group& group,
-                                  const EvalOptions& options) {
-  return MakeTestSet(group.pipeline->config, *group.pipeline->test_data,
-                     options.test_tasks);
-}
-
-// Finds the tasks that a model would refuse only after hours of training.
-absl::Status TryTestSets(const Study& study, const EvalOptions& options) {
-  for (const Study::Group& group : study.groups) {
-    ABSL_ASSIGN_OR_RETURN(const TestSet set, TestSetOf(group, options));
-    for (const Pipeline::Entry* entry : Study::Entries(group)) {
-      ABSL_RETURN_IF_ERROR(
-          TryTasks(entry->name, *entry->model, set, 0, set.tasks.size()));
-    }
-  }
-  return absl::OkStatus();
-}
-
-// Of the models that several studies share, only the first gets its weights.
-absl::StatusOr<std::vector<Study>> Ready(std::span<const ConfigFile> files,
-                                         const EvalOptions& options) {
-  if (options.threads > 0) at::set_num_threads(options.threads);
-  ABSL_ASSIGN_OR_RETURN(const at::Device device, OpenDevice(options.device));
-  std::vector<Study> studies;
-  for (const ConfigFile& file : files) {
-    ABSL_ASSIGN_OR_RETURN(studies.emplace_back(),
-                          Study::Assemble(file, options.only));
-  }
-
-  std::set<std::string> recipes;
-  std::vector<const Pipeline::Entry*> stored;
-  std::vector<const Pipeline::Entry*> untrained;
-  for (const Study& study : studies) {
-    for (const Study::Group& group : study.groups) {
-      for (const Pipeline::Entry* entry : Study::Entries(group)) {
-        if (!recipes.insert(ToText(entry->recipe)).second) continue;
-        ABSL_ASSIGN_OR_RETURN(const bool ready, Load(*entry, options));
-        (ready ? stored : untrained).push_back(entry);
-      }
-    }
-  }
-  if (!untrained.empty()) {
-    for (const Study& study : studies) {
-      ABSL_RETURN_IF_ERROR(TryTestSets(study, options));
-    }
-    ABSL_RETURN_IF_ERROR(CheckWritable(options.model_dir));
-  }
-  ABSL_RETURN_IF_ERROR(CheckWritable(options.output_dir));
-  const int usual_jobs = device.is_cpu() ? 1 : at::get_num_threads();
-  ABSL_RETURN_IF_ERROR(
-      TrainAndStore(untrained, options.model_dir, device,
-                    options.jobs > 0 ? options.jobs : usual_jobs));
-  for (const Pipeline::Entry* entry : stored) MoveTo(device, *entry->model);
-  return studies;
-}
 
 // Every denoiser's noise, and examples of the first.
 void Illustrate(const Study::Group& group, const TestSet& test_set,
@@ -126,22 +52,20 @@ void Illustrate(const Study::Group& group, const TestSet& test_set,
   }
 }
 
-absl::Status Run(const ConfigFile& file, const EvalOptions& options,
-                 Evaluation& evaluation) {
-  ABSL_ASSIGN_OR_RETURN(const std::vector<Study> studies,
-                        Ready({&file, 1}, options));
-  const Study& study = studies.front();
-  if (file.config().tuning()) {
-    evaluation.notes.emplace_back("These scores are from validation tasks.");
-  }
+// Scores the study's results, and keeps each until there is a report.
+absl::Status ScoreAll(const Study& study, const EvalOptions& options,
+                      Evaluation& evaluation) {
+  ABSL_RETURN_IF_ERROR(PrepareModels({&study, 1}, options));
+  const ScoreStore store(options.output_dir, study.config);
   for (size_t i = 0; i < study.groups.size(); ++i) {
     ABSL_ASSIGN_OR_RETURN(const TestSet test_set,
-                          TestSetOf(study.groups[i], options));
+                          study.groups[i].MakeTests(options.test_tasks));
     for (const Study::Row& row : study.groups[i].rows) {
       ABSL_ASSIGN_OR_RETURN(evaluation.results.emplace_back(),
-                            Score(row, test_set));
+                            store.ScoreOnce(row, test_set));
       evaluation.results.back().task_set = i;
     }
+    if (!Leads() || options.shards > 1) continue;
     // A picture that fails must not cost the scores.
     const absl::Status drawn = CatchErrors([&] {
       Illustrate(study.groups[i], test_set, evaluation);
@@ -151,12 +75,63 @@ absl::Status Run(const ConfigFile& file, const EvalOptions& options,
       std::cerr << "Left out pictures: " << drawn.message() << '\n';
     }
   }
+  return absl::OkStatus();
+}
 
+absl::Status ScoreAndReport(const Study& study, const EvalOptions& options,
+                            Evaluation& evaluation) {
+  ABSL_RETURN_IF_ERROR(ScoreAll(study, options, evaluation));
+  if (study.config.tuning()) {
+    evaluation.notes.emplace_back("These scores are from validation tasks.");
+  }
   evaluation.title = study.config.title();
   evaluation.config = ToText(study.config);
+  if (!Leads()) return absl::OkStatus();
   ABSL_RETURN_IF_ERROR(WriteFileAtomically(
       options.output_dir / "resolved.pbtxt", evaluation.config));
-  return WriteReport(evaluation, options.output_dir);
+  ABSL_RETURN_IF_ERROR(WriteReport(evaluation, options.output_dir));
+  ScoreStore(options.output_dir, study.config).Clear();
+  return absl::OkStatus();
+}
+
+absl::Status Run(const ConfigFile& file, EvalOptions options,
+                 Evaluation& evaluation) {
+  ABSL_ASSIGN_OR_RETURN(const Study study, Study::Assemble(file, options.only));
+  ABSL_RETURN_IF_ERROR(CheckWritable(options.output_dir));
+  const bool sharded = options.shards > 1;
+  if (sharded) {
+    ABSL_ASSIGN_OR_RETURN(Study part, Study::Assemble(file, options.only));
+    part.KeepShard(options.shard, options.shards);
+    Evaluation unused;
+    ABSL_RETURN_IF_ERROR(ScoreAll(part, options, unused));
+    options.shards = 1;
+    options.retrain = false;
+  }
+  std::unique_ptr<FileLock> lock;
+  if (Leads()) {
+    ABSL_ASSIGN_OR_RETURN(lock,
+                          FileLock::Wait(options.output_dir / ".lock",
+                                         options.output_dir.string(),
+                                         /*give_up=*/[&] { return !sharded; }));
+  }
+  // The shard that finds every score writes the report.
+  if (sharded &&
+      OnAnyRank(Leads() &&
+                !ScoreStore(options.output_dir, study.config).HasAll(study))) {
+    return absl::OkStatus();
+  }
+  return ScoreAndReport(study, options, evaluation);
+}
+
+absl::StatusOr<std::vector<Study>> PartsOf(std::span<const ConfigFile> files,
+                                           const EvalOptions& options) {
+  std::vector<Study> parts;
+  for (size_t i = 0; i < files.size(); ++i) {
+    ABSL_ASSIGN_OR_RETURN(parts.emplace_back(),
+                          Study::Assemble(files[i], options.only));
+    parts.back().KeepShard(options.ShardOfConfig(i), options.shards);
+  }
+  return parts;
 }
 
 }  // namespace
@@ -166,12 +141,34 @@ absl::StatusOr<Evaluation> Evaluate(const ConfigFile& file,
   Evaluation evaluation;
   ABSL_RETURN_IF_ERROR(
       CatchErrors([&] { return Run(file, options, evaluation); }));
+  ABSL_RETURN_IF_ERROR(Conclude({&file, 1}, options));
   return evaluation;
 }
 
 absl::Status Prepare(std::span<const ConfigFile> files,
                      const EvalOptions& options) {
-  return CatchErrors([&] { return Ready(files, options).status(); });
+  return CatchErrors([&]() -> absl::Status {
+    ABSL_ASSIGN_OR_RETURN(const std::vector<Study> studies,
+                          PartsOf(files, options));
+    ABSL_RETURN_IF_ERROR(CheckWritable(options.output_dir));
+    return PrepareModels(studies, options);
+  });
+}
+
+absl::Status Conclude(std::span<const ConfigFile> files,
+                      const EvalOptions& options) {
+  if (!options.retrain || !Leads()) return absl::OkStatus();
+  return CatchErrors([&]() -> absl::Status {
+    ABSL_ASSIGN_OR_RETURN(const std::vector<Study> studies,
+                          PartsOf(files, options));
+    for (const Study& study : studies) {
+      for (const Study::Group& group : study.groups) {
+        for (const Pipeline::Entry* entry : Study::Entries(group))
+          DropCheckpoint(*entry, options);
+      }
+    }
+    return absl::OkStatus();
+  });
 }
 
 }  // namespace np

@@ -47,15 +47,15 @@ absl::Status CheckSizes(const Sizes& sizes) {
                    ", but must be at most max_context, ", sizes.max_context()));
 }
 
-// The test set is held in memory.
-absl::Status CheckTestSize(const Config& config, const Shape& shape) {
+// The test set and a training batch are each held in memory.
+absl::Status CheckCoordinates(std::string_view what, int64_t tasks,
+                              const Sizes& sizes, const Shape& shape) {
   constexpr int64_t kMaxCoordinates = 30'000'000;
-  const int64_t coordinates =
-      int64_t{config.test_tasks()} * shape.outputs * shape.input_dims *
-      (config.sizes().max_context() + config.sizes().targets());
+  const int64_t coordinates = tasks * shape.outputs * shape.input_dims *
+                              (sizes.max_context() + sizes.targets());
   if (coordinates <= kMaxCoordinates) return absl::OkStatus();
   return absl::InvalidArgumentError(
-      absl::StrCat("the test tasks have up to ", coordinates,
+      absl::StrCat("the ", what, " have up to ", coordinates,
                    " input coordinates, and the limit is ", kMaxCoordinates));
 }
 
@@ -132,10 +132,9 @@ absl::StatusOr<Pipeline::Entry> AssembleEntry(
       place.At("training_data")
           .Blame(ChangeData("training_data", experiment.training_data(),
                             *entry.recipe.mutable_data(), data)));
-  ABSL_ASSIGN_OR_RETURN(
-      entry.model,
-      place.At("model").Blame(ModelRegistry::Create(
-          experiment.model(), data->shape(), Random(seed).Fork("weights"))));
+  ABSL_ASSIGN_OR_RETURN(entry.model, place.At("model").Blame(CreateModel(
+                                         experiment.model(), data->shape(),
+                                         Random(seed).Fork("weights"))));
 
   int64_t observed = 0;
   std::string_view objective = entry.model->default_objective();
@@ -162,6 +161,9 @@ absl::StatusOr<Pipeline::Entry> AssembleEntry(
                                observed, experiment)));
 
   if (entry.model->capabilities().trainable) {
+    ABSL_RETURN_IF_ERROR(place.Blame(
+        CheckCoordinates("tasks of a training batch", training.batch_size(),
+                         entry.recipe.sizes(), data->shape())));
     if (!training.has_objective()) {
       SelectPlugin(objective, *training.mutable_objective());
     }
@@ -215,7 +217,8 @@ absl::StatusOr<Pipeline> Pipeline::Assemble(
                                               test_options, pipeline.data)));
   ABSL_RETURN_IF_ERROR(
       root.At("test_tasks")
-          .Blame(CheckTestSize(config, pipeline.data->shape())));
+          .Blame(CheckCoordinates("test tasks", config.test_tasks(),
+                                  config.sizes(), pipeline.data->shape())));
 
   std::set<std::string> row_names;
   for (int i = 0; i < config.experiment_size(); ++i) {

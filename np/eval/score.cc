@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 #include "np/core/parallel.h"
+#include "np/core/ranks.h"
 #include "np/core/task.h"
 #include "np/eval/pass_counter.h"
 #include "np/train/progress.h"
@@ -28,47 +29,57 @@ int64_t Measured(const PointList& points) {
                                [](double y) { return !std::isnan(y); });
 }
 
-absl::StatusOr<std::vector<TaskScore>> ScoreTasks(std::string_view name,
-                                                  const Model& model,
-                                                  const Deployment& deployment,
-                                                  const TestSet& test_set) {
+// Each task's joint log-density. The ranks take the batches in turn.
+absl::StatusOr<std::vector<double>> Joints(std::string_view name,
+                                           const Model& model,
+                                           const Deployment& deployment,
+                                           const TestSet& test_set) {
   Progress progress(absl::StrCat("Scoring ", name), std::ssize(test_set.tasks));
-  std::vector<TaskScore> scores;
-  int64_t targets = 0;  // In the last score.
-  for (size_t first = 0; first < test_set.tasks.size();) {
+  std::vector<double> joints(test_set.tasks.size());
+  for (size_t first = 0, turn = 0; first < joints.size(); ++turn) {
     const std::span<const TaskData> tasks =
         NextBatch(std::span(test_set.tasks).subspan(first));
-    std::vector<double> joint;
-    absl::Status status = CatchErrors([&] {
-      joint = ToVector(deployment.LogLikelihood(
-          model, Batch(tasks, test_set.shape.input_dims),
-          Streams(test_set.streams).subspan(first, tasks.size())));
+    const auto score = [&] {
+      std::ranges::copy(
+          ToVector(deployment.LogLikelihood(
+              model, Batch(tasks, test_set.shape.input_dims),
+              Streams(test_set.streams).subspan(first, tasks.size()))),
+          joints.begin() + first);
       return absl::OkStatus();
-    });
-    if (!status.ok()) {
-      ABSL_RETURN_IF_ERROR(
-          TryTasks(name, model, test_set, first, first + tasks.size()));
-      return status;
-    }
-    for (size_t b = 0; b < tasks.size(); ++b) {
-      if (!std::isfinite(joint[b])) {
-        return absl::OutOfRangeError(
-            absl::StrCat(name, " gives the task \"", test_set.names[first + b],
-                         "\" a log-likelihood of ", joint[b]));
+    };
+    if (turn % ThisRun().count == ThisRun().own) {
+      if (absl::Status status = CatchErrors(score); !status.ok()) {
+        ABSL_RETURN_IF_ERROR(
+            TryTasks(name, model, test_set, first, first + tasks.size()));
+        return status;
       }
-      if (scores.empty() ||
-          test_set.names[first + b] != test_set.names[first + b - 1]) {
-        scores.push_back(
-            {Measured(tasks[b].context) / test_set.shape.channels()});
-        targets = 0;
-      }
-      double& score = scores.back().log_likelihood;
-      const double sum = score * targets + joint[b];
-      targets += Measured(tasks[b].targets);
-      score = sum / targets;
     }
-    first += tasks.size();
+    for (const size_t end = first + tasks.size(); first < end; ++first) {
+      if (std::isfinite(joints[first])) continue;
+      return absl::OutOfRangeError(
+          absl::StrCat(name, " gives the task \"", test_set.names[first],
+                       "\" a log-likelihood of ", joints[first]));
+    }
     progress.Update(first);
+  }
+  SumOverRanks(joints);
+  return joints;
+}
+
+std::vector<TaskScore> TaskScores(std::span<const double> joints,
+                                  const TestSet& test_set) {
+  std::vector<TaskScore> scores;
+  int64_t targets = 0;  // In the last score.
+  for (size_t i = 0; i < joints.size(); ++i) {
+    const TaskData& task = test_set.tasks[i];
+    if (i == 0 || test_set.names[i] != test_set.names[i - 1]) {
+      scores.push_back({Measured(task.context) / test_set.shape.channels()});
+      targets = 0;
+    }
+    double& score = scores.back().log_likelihood;
+    const double sum = score * targets + joints[i];
+    targets += Measured(task.targets);
+    score = sum / targets;
   }
   return scores;
 }
@@ -114,7 +125,25 @@ absl::Status TryTasks(std::string_view name, const Model& model,
   return absl::OkStatus();
 }
 
-absl::StatusOr<Result> Score(const Study::Row& row, const TestSet& test_set) {
+absl::StatusOr<Measurement> Measure(const Study::Row& row,
+                                    const TestSet& test_set) {
+  Measurement measurement;
+  for (const Pipeline::Entry* entry : row.entries) {
+    const PassCounter model(*entry->model);
+    const absl::Time start = absl::Now();
+    ABSL_ASSIGN_OR_RETURN(const std::vector<double> joints,
+                          Joints(row.name(), model, *row.deployment, test_set));
+    measurement.joints.insert(measurement.joints.end(), joints.begin(),
+                              joints.end());
+    measurement.seconds += absl::ToDoubleSeconds(absl::Now() - start);
+    measurement.passes += model.passes();
+  }
+  SumOverRanks(std::span(&measurement.passes, 1));
+  return measurement;
+}
+
+Result ResultOf(const Study::Row& row, const TestSet& test_set,
+                const Measurement& measurement) {
   const Pipeline::Entry& first = *row.entries.front();
   const Training& training = first.recipe.training();
   Result result = {
@@ -127,15 +156,12 @@ absl::StatusOr<Result> Score(const Study::Row& row, const TestSet& test_set) {
       .settings = row.settings,
       .truth = row.truth};
   const double seeds = row.entries.size();
-  const double tasks = test_set.tasks.size();
-  for (const Pipeline::Entry* entry : row.entries) {
-    const PassCounter model(*entry->model);
-    const absl::Time start = absl::Now();
-    ABSL_ASSIGN_OR_RETURN(
-        const std::vector<TaskScore> scores,
-        ScoreTasks(result.name, model, *row.deployment, test_set));
-    result.seconds += absl::ToDoubleSeconds(absl::Now() - start) / seeds;
-    result.passes += model.passes() / tasks / seeds;
+  const size_t tasks = test_set.tasks.size();
+  result.seconds = measurement.seconds / seeds;
+  result.passes = measurement.passes / tasks / seeds;
+  for (size_t seed = 0; seed < row.entries.size(); ++seed) {
+    const std::vector<TaskScore> scores = TaskScores(
+        std::span(measurement.joints).subspan(seed * tasks, tasks), test_set);
     double& mean = result.by_seed.emplace_back();
     result.scores.resize(scores.size());
     for (size_t i = 0; i < scores.size(); ++i) {
@@ -145,6 +171,11 @@ absl::StatusOr<Result> Score(const Study::Row& row, const TestSet& test_set) {
     }
   }
   return result;
+}
+
+absl::StatusOr<Result> Score(const Study::Row& row, const TestSet& test_set) {
+  ABSL_ASSIGN_OR_RETURN(const Measurement measurement, Measure(row, test_set));
+  return ResultOf(row, test_set, measurement);
 }
 
 }  // namespace np

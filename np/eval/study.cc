@@ -76,6 +76,7 @@ class Builder {
     for (int i = 0; i < variation.file.config().seeds(); ++i) {
       ABSL_ASSIGN_OR_RETURN(Pipeline pipeline,
                             Pipeline::Assemble(variation.file, i));
+      ABSL_RETURN_IF_ERROR(variation.file.Locate(Count(pipeline), FieldPath()));
       repeats.push_back(&study_.pipelines.emplace_back(std::move(pipeline)));
     }
     const Pipeline& first = *repeats.front();
@@ -150,6 +151,17 @@ class Builder {
     bool repeat = false;
   };
 
+  // All the models are held in memory.
+  absl::Status Count(const Pipeline& pipeline) {
+    constexpr int64_t kMaxParameters = 300'000'000;
+    for (const Pipeline::Entry& entry : pipeline.entries)
+      parameters_ += CountParameters(*entry.model);
+    if (parameters_ <= kMaxParameters) return absl::OkStatus();
+    return absl::InvalidArgumentError(
+        absl::StrCat("over all sweeps and seeds, the models have more than ",
+                     kMaxParameters, " parameters, which is the limit"));
+  }
+
   // The first entry with the same recipe.
   const Pipeline::Entry* Share(Pipeline::Entry& entry,
                                const std::vector<Setting>& settings,
@@ -170,6 +182,7 @@ class Builder {
   }
 
   Study& study_;
+  int64_t parameters_ = 0;
   std::map<std::string, size_t> groups_;
   std::map<std::string, size_t> identities_;
   std::map<std::string, SharedEntry> entries_;
@@ -215,6 +228,18 @@ absl::StatusOr<Study> Study::Assemble(const ConfigFile& file,
   }
   if (!names.empty()) KeepOnly({names.begin(), names.end()}, study->groups);
   return study;
+}
+
+void Study::KeepShard(int shard, int shards) {
+  std::map<const Pipeline::Entry*, int> turns;
+  for (Group& group : groups) {
+    for (const Row& row : group.rows)
+      turns.emplace(row.entries.front(), turns.size());
+    std::erase_if(group.rows, [&](const Row& row) {
+      return turns[row.entries.front()] % shards != shard;
+    });
+  }
+  std::erase_if(groups, [](const Group& group) { return group.rows.empty(); });
 }
 
 std::vector<const Pipeline::Entry*> Study::Entries(const Group& group) {

@@ -1,6 +1,7 @@
 #ifndef NP_EVAL_STUDY_H_
 #define NP_EVAL_STUDY_H_
 
+#include <filesystem>
 #include <list>
 #include <string>
 #include <vector>
@@ -9,6 +10,7 @@
 #include "np/eval/config_file.h"
 #include "np/eval/pipeline.h"
 #include "np/eval/report/results.h"
+#include "np/eval/test_set.h"
 
 namespace np {
 
@@ -30,6 +32,11 @@ struct Study {
 
   // The rows that are scored on the same test tasks, those of `pipeline`.
   struct Group {
+    // Its test tasks, or those of a file.
+    absl::StatusOr<TestSet> MakeTests(const std::filesystem::path& file) const {
+      return MakeTestSet(pipeline->config, *pipeline->test_data, file);
+    }
+
     const Pipeline* pipeline = nullptr;
     std::vector<Row> rows;
   };
@@ -40,6 +47,9 @@ struct Study {
 
   // Those that the group's rows use, each once.
   static std::vector<const Pipeline::Entry*> Entries(const Group& group);
+
+  // Deals the models out to so many shards, and keeps the rows of one.
+  void KeepShard(int shard, int shards);
 
   // With its bases merged in and defaults written out. It assembles to the same
   // study.

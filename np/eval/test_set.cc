@@ -16,7 +16,7 @@ PointList OfFirstChannel(std::vector<double> x, std::vector<double> y) {
 
 TestSet Draw(const Config& config, const DataSet& data, const Random& stream) {
   const Sizes& sizes = config.sizes();
-  TestSet set = {.shape = data.shape()};
+  TestSet set = {.shape = data.shape(), .drawn = true};
   for (int i = 0; i < config.test_tasks(); ++i) {
     const Random random = stream.Fork(i);
     const int context_size =

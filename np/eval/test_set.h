@@ -19,6 +19,8 @@ struct TestSet {
   std::vector<std::string> names;
   // For the draws that scoring a task makes. All results share them.
   std::vector<Random> streams;
+  // Whether the config alone determines the tasks, and no file does.
+  bool drawn = false;
 };
 
 // The tasks of a file, or if there is none, the data's own, which training and

@@ -3,20 +3,23 @@
 
 #include <ATen/core/Tensor.h>
 
-#include <filesystem>
 #include <vector>
 
 #include "absl/status/status.h"
+#include "np/eval/eval_options.h"
 #include "np/eval/pipeline.h"
 
 namespace np {
 
-// Trains each entry's model on its device, and stores it in `model_dir` as soon
-// as it is done. So many `jobs` run at once, and share the threads. After a
-// failure no further one starts.
+// Trains each entry's model on the device, and stores it as soon as it is done.
+// Several jobs run at once, and share the threads. After a failure no further
+// one starts. A model that another run is training is waited for.
 absl::Status TrainAndStore(std::vector<const Pipeline::Entry*> entries,
-                           const std::filesystem::path& model_dir,
-                           at::Device device, int jobs);
+                           const EvalOptions& options, at::Device device);
+
+// With `retrain`, only its last checkpoint shows that a model is done, so that
+// stays until this is called. One that another run is using is left alone.
+void DropCheckpoint(const Pipeline::Entry& entry, const EvalOptions& options);
 
 }  // namespace np
 

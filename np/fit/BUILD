@@ -1,6 +1,11 @@
 # From users' tables to fitted models, and from those to predictions.
 
-package(default_visibility = ["//tools:__pkg__"])
+package(default_visibility = [
+    "//np/fuzz:__pkg__",
+    "//tools:__pkg__",
+])
+
+exports_files(["testdata/version_1.safetensors"])
 
 cc_library(
     name = "fitted_model",
@@ -41,6 +46,7 @@ cc_library(
     ],
     deps = [
         ":fitted_model",
+        "//np/core:file_lock",
         "//np/eval/report",
     ],
 )
@@ -64,7 +70,10 @@ cc_test(
     name = "fit_test",
     size = "medium",
     srcs = ["fit_test.cc"],
-    data = ["//examples"],
+    data = [
+        "testdata/version_1.safetensors",
+        "//examples",
+    ],
     tags = ["cpu:2"],
     deps = [
         ":fit",

@@ -1,19 +1,18 @@
 #include "np/fit/fit.h"
 
 #include <ATen/Parallel.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <system_error>
+#include <optional>
 #include <utility>
 
-#include "absl/cleanup/cleanup.h"
 #include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
 #include "np/core/file.h"
+#include "np/core/file_lock.h"
 #include "np/core/options.h"
 #include "np/core/parallel.h"
 #include "np/data/table/table.h"
@@ -73,10 +72,13 @@ absl::Status KeepOnly(const std::vector<std::string>& only, Config& config) {
 // Trains and scores a pipeline's models one after another.
 class Contest {
  public:
-  Contest(Pipeline pipeline, TestSet validation, TestSet test)
+  // The models keep their checkpoints in the folder `unfinished`.
+  Contest(Pipeline pipeline, TestSet validation, TestSet test,
+          fs::path unfinished)
       : pipeline_(std::move(pipeline)),
         validation_(std::move(validation)),
-        test_(std::move(test)) {}
+        test_(std::move(test)),
+        unfinished_(std::move(unfinished)) {}
 
   absl::Status Run(int64_t most_steps, absl::Time deadline) {
     Config finished = pipeline_.config;
@@ -97,7 +99,8 @@ class Contest {
       if (status.ok()) {
         *experiment.mutable_training() = entry.recipe.training();
         *finished.add_experiment() = std::move(experiment);
-      } else if (i < kBaselines) {
+      } else if (i < kBaselines || absl::IsCancelled(status) ||
+                 absl::IsUnavailable(status)) {
         return status;
       } else {
         evaluation_.notes.push_back(
@@ -131,7 +134,11 @@ class Contest {
  private:
   absl::Status Enter(Pipeline::Entry& entry, int64_t most_steps, absl::Time end,
                      bool needed) {
+    const Checkpoint checkpoint = {unfinished_ / ModelFileName(entry.recipe)};
     Training& training = *entry.recipe.mutable_training();
+    ABSL_ASSIGN_OR_RETURN(const std::optional<ModelFile> state,
+                          checkpoint.Read());
+
     if (most_steps == 0 && absl::Now() < end) {
       ABSL_ASSIGN_OR_RETURN(const Pace pace,
                             Pace::Measure(entry, validation_, test_));
@@ -140,11 +147,17 @@ class Contest {
       if (most_steps < (needed ? kMinBaselineSteps : kMinSteps)) most_steps = 0;
     }
     if (most_steps == 0) {
-      if (!needed) {
+      if (!needed && !state) {
         return absl::DeadlineExceededError("the time is too short for it");
       }
       most_steps = kMinBaselineSteps;
-      end = absl::InfiniteFuture();
+      if (needed) end = absl::InfiniteFuture();
+    }
+    // A run that was stopped keeps the schedule that it began.
+    if (state) {
+      ABSL_ASSIGN_OR_RETURN(const Recipe begun,
+                            RecipeIn(*state, checkpoint.path));
+      most_steps = Steps(begun.training());
     }
     const int64_t steps = std::min(Steps(training), most_steps);
     training.set_tasks(steps * training.batch_size());
@@ -153,7 +166,7 @@ class Contest {
     ABSL_ASSIGN_OR_RETURN(
         const std::vector<Validation> history,
         Train(entry.name, entry.recipe, *entry.data, *entry.objective,
-              *entry.model, absl::OkStatus, end));
+              *entry.model, checkpoint, end));
     if (history.back().step < steps) {
       training.set_last_step(history.back().step);
     }
@@ -191,6 +204,7 @@ class Contest {
   Pipeline pipeline_;
   TestSet validation_;
   TestSet test_;
+  fs::path unfinished_;
   Evaluation evaluation_;
   const Pipeline::Entry* kept_ = nullptr;
   Result kept_validation_;
@@ -215,18 +229,17 @@ absl::StatusOr<TableData> TableOf(const Config& config) {
   return columns;
 }
 
+constexpr char kUnfinished[] = ".unfinished";
+
 // The files move into place only once all are complete.
 absl::Status Publish(const Contest& contest, const fs::path& folder) {
-  const fs::path staging = folder / absl::StrCat(".unfinished.", getpid());
-  const absl::Cleanup remove = [&staging] {
-    std::error_code ignored;
-    fs::remove_all(staging, ignored);
-  };
+  const fs::path staging = folder / kUnfinished;
   ABSL_RETURN_IF_ERROR(contest.Write(staging));
   for (const char* name :
        {"model.safetensors", "config.pbtxt", "results.json", "report.html"}) {
     fs::rename(staging / name, folder / name);
   }
+  fs::remove_all(staging);
   return absl::OkStatus();
 }
 
@@ -266,7 +279,16 @@ absl::Status Run(Config config, const FitOptions& options,
                         MakeTestSet(pipeline.config, *pipeline.data));
   ABSL_RETURN_IF_ERROR(CheckWritable(options.output_dir));
 
-  Contest contest(std::move(pipeline), std::move(validation), std::move(test));
+  ABSL_ASSIGN_OR_RETURN(
+      const auto lock,
+      FileLock::Try(options.output_dir / ".lock", options.output_dir.string()));
+
+  // Another budget makes other schedules, and so does not continue these.
+  const std::string budget = options.steps > 0
+                                 ? absl::StrCat(options.steps, "steps")
+                                 : absl::FormatDuration(options.time);
+  Contest contest(std::move(pipeline), std::move(validation), std::move(test),
+                  options.output_dir / kUnfinished / budget);
   ABSL_RETURN_IF_ERROR(contest.Run(options.steps, deadline));
   const Windows& windows = split->windows;
   contest.evaluation().notes.push_back(absl::StrFormat(

@@ -30,7 +30,8 @@ struct FitOptions {
 
 // For a config whose data is a table, and which has no experiments. Trains a
 // constant, a GP and networks, and keeps the one that validates best. A failure
-// leaves the files of an earlier fit as they were.
+// leaves the files of an earlier fit as they were, and the same call continues
+// a fit that was stopped.
 absl::StatusOr<Evaluation> Fit(Config config, const FitOptions& options);
 
 }  // namespace np

@@ -222,6 +222,23 @@ TEST(AccuracyTest, ACorrectSpikeIsCalibrated) {
               Pointwise(DoubleNear(1e-9), accuracy.calibration.x));
 }
 
+// Every release must open this file, and predict what the first did.
+TEST(FormatTest, OpensAModelOfVersion1) {
+  const FittedModel fitted =
+      FittedModel::Load("np/fit/testdata/version_1.safetensors").value();
+  const Query query =
+      Query::Read(fitted, "examples/known.csv", "examples/asked.csv").value();
+  const Table table = {.rows = 6,
+                       .columns = Predict(fitted, query, 0, 0)->columns};
+  EXPECT_THAT(
+      ParseNumbers(table, {0, 1}).value(),
+      ElementsAre(
+          Pointwise(DoubleNear(1e-4), Values{21.95878, 20.93278, 20.57764,
+                                             20.84171, 21.50273, 22.63085}),
+          Pointwise(DoubleNear(1e-4), Values{0.41563, 0.59611, 0.71420, 0.75858,
+                                             0.75507, 0.72093})));
+}
+
 TEST(ExamplesTest, EachIsAConfigForFit) {
   int count = 0;
   for (const auto& entry : fs::directory_iterator("examples")) {

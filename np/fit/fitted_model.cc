@@ -42,9 +42,8 @@ absl::StatusOr<FittedModel> FittedModel::Create(Recipe recipe,
     return absl::InvalidArgumentError("this model was not fitted to a table");
   }
   fitted.shape_ = ShapeOf(fitted.columns());
-  ABSL_ASSIGN_OR_RETURN(
-      fitted.model_,
-      ModelRegistry::Create(fitted.recipe_.model(), fitted.shape_, Random(0)));
+  ABSL_ASSIGN_OR_RETURN(fitted.model_, CreateModel(fitted.recipe_.model(),
+                                                   fitted.shape_, Random(0)));
   ABSL_RETURN_IF_ERROR(RequireExactDensity(*fitted.model_));
   ABSL_RETURN_IF_ERROR(LoadWeights(weights, fitted.model_->Parameters()));
   return fitted;

@@ -4,6 +4,7 @@ package(default_visibility = [
     "//np/data:__subpackages__",
     "//np/eval:__subpackages__",
     "//np/fit:__pkg__",
+    "//np/fuzz:__pkg__",
     "//np/testing:__pkg__",
 ])
 

@@ -48,7 +48,7 @@ double DefaultFill(nc_type type) {
     case NC_UINT:
       return NC_FILL_UINT;
     case NC_INT64:
-      return NC_FILL_INT64;
+      return static_cast<double>(NC_FILL_INT64);
     case NC_FLOAT:
     case NC_DOUBLE:
       return NC_FILL_DOUBLE;

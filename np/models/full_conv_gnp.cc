@@ -69,7 +69,7 @@ class FullConvGnpModel : public Model {
     const at::Tensor is_output =
         targets.channel.unsqueeze(2).eq(at::arange(architecture.shape.outputs));
     return AxisWeights(lattice, OnDiagonal(targets.x), all,
-                       weights.decoder_log_scale)[0]
+                       weights.decoder_log_scale, root.device())[0]
         .unsqueeze(3)
         .mul(To(root.device(), is_output).unsqueeze(2))
         .flatten(2)

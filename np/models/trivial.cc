@@ -1,8 +1,9 @@
-#include <ATen/ops/zeros.h>
+#include <ATen/ops/index.h>
 
 #include <utility>
 
 #include "np/core/device.h"
+#include "np/core/random_tensor.h"
 #include "np/models/composed.h"
 #include "np/models/trivial.pb.h"
 
@@ -13,8 +14,7 @@ class TrivialModel : public Model {
  public:
   TrivialModel(const Shape& shape, std::unique_ptr<Head> head)
       : head_(std::move(head)),
-        features_(at::zeros({shape.outputs, head_->width()}).requires_grad_()) {
-  }
+        features_(ZeroParameter({shape.outputs, head_->width()})) {}
 
   Capabilities capabilities() const override {
     return {.real_line = head_->real_line()};

@@ -49,14 +49,17 @@ std::vector<Check> DataChecks(const DataConfig& config) {
   return {{"Sizes", sizes}, {"SameSeed", seeds}};
 }
 
-// For a random function of a batch, whose result starts with an axis of tasks
+// A random function of a batch, whose result starts with an axis of tasks
 // and may end with one of targets.
-std::vector<Check> FunctionChecks(
-    const std::shared_ptr<Model>& model,
-    const std::function<at::Tensor(const Task&, Streams)>& function) {
+using Function = std::function<at::Tensor(const Model&, const Task&, Streams)>;
+
+// A model on a GPU comes with its copy `on_cpu`.
+std::vector<Check> FunctionChecks(const std::shared_ptr<Model>& model,
+                                  const Function& function,
+                                  const std::shared_ptr<Model>& on_cpu) {
   const Task task = InSupport(*model, RandomBatch({}, {5, 9, 0}, kTargets));
-  const auto run = [function](const Task& batch) {
-    return function(batch, MakeStreams(batch.targets.inputs.tasks()));
+  const auto run = [function, model](const Task& batch) {
+    return function(*model, batch, MakeStreams(batch.targets.inputs.tasks()));
   };
   const auto small_contexts = [run, model] {
     for (const int64_t size : {0, 1}) {
@@ -75,10 +78,18 @@ std::vector<Check> FunctionChecks(
   const auto same_seed = [run, task] {
     TORCH_CHECK(run(task).equal(run(task)), "results differ");
   };
-  return {{"SmallContexts", small_contexts},
-          {"Padding", padding},
-          {"OtherTasks", other_tasks},
-          {"SameSeed", same_seed}};
+  const auto same_on_cpu = [=] {
+    ExpectClose(
+        run(task),
+        function(*on_cpu, task, MakeStreams(task.targets.inputs.tasks())),
+        "the result");
+  };
+  std::vector<Check> checks = {{"SmallContexts", small_contexts},
+                               {"Padding", padding},
+                               {"OtherTasks", other_tasks},
+                               {"SameSeed", same_seed}};
+  if (on_cpu) checks.push_back({"SameOnCpu", same_on_cpu});
+  return checks;
 }
 
 }  // namespace
@@ -106,6 +117,13 @@ std::vector<Check> ChecksFor(const ConformanceCase& plugins,
   const std::shared_ptr<Model> model =
       ModelRegistry::Create(plugins.model(), {}, Random(0)).value();
   MoveTo(device, *model);
+  const std::shared_ptr<Model> on_cpu =
+      ModelRegistry::Create(plugins.model(), {}, Random(0)).value();
+  const auto add_function = [&](std::string_view group,
+                                const Function& function) {
+    add(group,
+        FunctionChecks(model, function, device.is_cpu() ? nullptr : on_cpu));
+  };
   add("Model", ModelChecks(plugins.model(), {}, device));
   const Shape wide = {
       .input_dims = std::min(3, model->capabilities().max_input_dims),
@@ -116,23 +134,23 @@ std::vector<Check> ChecksFor(const ConformanceCase& plugins,
   if (plugins.has_objective()) {
     const std::shared_ptr<Objective> objective =
         ObjectiveRegistry::Create(plugins.objective()).value();
-    add("Objective",
-        FunctionChecks(model, [=](const Task& task, Streams streams) {
-          return objective->Value(*model, task, streams);
-        }));
+    add_function("Objective",
+                 [=](const Model& tried, const Task& task, Streams streams) {
+                   return objective->Value(tried, task, streams);
+                 });
   }
   if (plugins.has_deployment()) {
     const std::shared_ptr<Deployment> deployment =
         DeploymentRegistry::Create(plugins.deployment()).value();
-    add("Likelihood",
-        FunctionChecks(model, [=](const Task& task, Streams streams) {
-          return deployment->LogLikelihood(*model, task, streams);
-        }));
-    add("Samples",
-        FunctionChecks(model, [=](const Task& task, Streams streams) {
-          return deployment->Sample(*model, task.context, task.targets.inputs,
-                                    3, streams);
-        }));
+    add_function("Likelihood",
+                 [=](const Model& tried, const Task& task, Streams streams) {
+                   return deployment->LogLikelihood(tried, task, streams);
+                 });
+    add_function("Samples",
+                 [=](const Model& tried, const Task& task, Streams streams) {
+                   return deployment->Sample(tried, task.context,
+                                             task.targets.inputs, 3, streams);
+                 });
   }
   return checks;
 }

@@ -30,27 +30,37 @@ cc_library(
     name = "train",
     srcs = [
         "adam.cc",
+        "checkpoint.cc",
         "eigenbasis.cc",
+        "stop_signals.cc",
         "train.cc",
         "trainer.cc",
+        "training_run.cc",
     ],
     hdrs = [
         "adam.h",
+        "checkpoint.h",
         "eigenbasis.h",
+        "stop_signals.h",
         "train.h",
         "trainer.h",
+        "training_run.h",
     ],
     deps = [
         ":progress",
         ":recipe_proto",
         "//np/core",
+        "//np/core:ranks",
     ],
 )
 
 cc_test(
     name = "train_test",
     size = "medium",
-    srcs = ["train_test.cc"],
+    srcs = [
+        "resume_test.cc",
+        "train_test.cc",
+    ],
     deps = [
         ":train",
         "//np/testing",

@@ -11,7 +11,9 @@
 #include <cmath>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "np/core/parallel.h"
+#include "np/core/ranks.h"
 
 namespace np {
 namespace {
@@ -57,14 +59,19 @@ bool Adam::Step(std::span<const Gradients> shards, double learning_rate) {
     }
     sum.defined() ? gradients_[i].copy_(sum) : gradients_[i].zero_();
   });
+  if (ThisRun().count > 1) {
+    const at::Tensor host = all_gradients_.cpu();
+    SumOverRanks(std::span(host.data_ptr<float>(), host.numel()));
+    all_gradients_.copy_(host);
+  }
   const double norm =
       std::sqrt(all_gradients_.dot(all_gradients_).item<double>());
   if (!std::isfinite(norm)) return false;
 
   steps_.add_(1);
   const double excess = std::max(1.0, norm / max_gradient_norm_);
-  const int64_t count = std::ssize(parameters_);
   if (bases_.empty()) {
+    const int64_t count = std::ssize(parameters_);
     const at::Tensor divisor = at::scalar_tensor(excess, steps_.options());
     const int64_t at_once = at::get_num_threads() == 1 ? count : 1;
     ParallelEach(count / at_once, [&](int64_t i) {
@@ -73,23 +80,39 @@ bool Adam::Step(std::span<const Gradients> shards, double learning_rate) {
            learning_rate, divisor);
     });
   } else {
-    const auto step = steps_.item<int64_t>();
-    ParallelEach(count, [&](int64_t i) {
-      const at::Tensor move = at::zeros_like(gradients_[i]);
-      Move(move, bases_[i].Observe(gradients_[i].div_(excess)), i,
-           learning_rate, std::nullopt);
-      const double most = kMaxMove * learning_rate;
-      parameters_[i].add_(bases_[i].Restore(move.clamp_(-most, most)));
-      if (step == 1 || step % soap_interval_ == 0) {
-        bases_[i].Refresh(first_moments_[i]);
-      }
-    });
+    MoveInEigenbases(learning_rate, excess);
   }
   // The fused step does not count as a change, and models cache by that count.
   for (const at::Tensor& parameter : parameters_) {
     parameter.unsafeGetTensorImpl()->bump_version();
   }
   return true;
+}
+
+NamedTensors Adam::State() const {
+  NamedTensors state = {{"steps", steps_}};
+  for (size_t i = 0; i < parameters_.size(); ++i) {
+    state.merge(WithPrefix(
+        absl::StrCat(i, "."),
+        {{"mean", first_moments_[i]}, {"square", second_moments_[i]}}));
+    if (bases_.empty()) continue;
+    state.merge(WithPrefix(absl::StrCat(i, "."), bases_[i].State()));
+  }
+  return state;
+}
+
+void Adam::MoveInEigenbases(double learning_rate, double divisor) {
+  const auto step = steps_.item<int64_t>();
+  ParallelEach(std::ssize(parameters_), [&](int64_t i) {
+    const at::Tensor move = at::zeros_like(gradients_[i]);
+    Move(move, bases_[i].Observe(gradients_[i].div_(divisor)), i, learning_rate,
+         std::nullopt);
+    const double most = kMaxMove * learning_rate;
+    parameters_[i].add_(bases_[i].Restore(move.clamp_(-most, most)));
+    if (step == 1 || step % soap_interval_ == 0) {
+      bases_[i].Refresh(first_moments_[i]);
+    }
+  });
 }
 
 void Adam::Move(at::TensorList values, at::TensorList gradients, int64_t first,

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "np/core/parameters.h"
 #include "np/train/eigenbasis.h"
 
 namespace np {
@@ -14,21 +15,28 @@ namespace np {
 // One tensor for each parameter, undefined if the loss does not depend on it.
 using Gradients = std::vector<at::Tensor>;
 
-// Adam with its usual constants, on clipped gradients. With a `soap_interval`
-// it works in each parameter's eigenbasis, which it renews that often.
+// Adam on clipped gradients. With a `soap_interval` it works in each
+// parameter's eigenbasis, which it renews that often, and its mean square
+// forgets sooner.
 class Adam {
  public:
   Adam(std::vector<at::Tensor> parameters, double max_gradient_norm,
        int soap_interval = 0, at::Device device = at::kCPU);
 
-  // Steps against the sum of the shards, taken in their order. If that is not
-  // finite, changes nothing and returns false.
+  // Steps against the sum of the shards, taken in their order, and over all
+  // ranks.
+  // If that is not finite, changes nothing and returns false.
   bool Step(std::span<const Gradients> shards, double learning_rate);
 
   const std::vector<at::Tensor>& parameters() const { return parameters_; }
 
+  // Writing to these restores an earlier state.
+  NamedTensors State() const;
+
  private:
-  // Adds Adam's step for `count` parameters from `first` on to `values`.
+  void MoveInEigenbases(double learning_rate, double divisor);
+
+  // Adds Adam's steps for the parameters from `first` on to `values`.
   void Move(at::TensorList values, at::TensorList gradients, int64_t first,
             double learning_rate,
             const std::optional<at::Tensor>& divisor) const;

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "absl/functional/function_ref.h"
+#include "absl/strings/str_cat.h"
 
 namespace np {
 namespace {
@@ -53,6 +54,16 @@ at::Tensor Eigenbasis::Restore(const at::Tensor& rotated) const {
   return AlongEachAxis(rotated, [&](int64_t axis, const at::Tensor& /*rows*/) {
     return vectors_[axis].defined() ? vectors_[axis].t() : at::Tensor();
   });
+}
+
+NamedTensors Eigenbasis::State() const {
+  NamedTensors state;
+  for (size_t axis = 0; axis < vectors_.size(); ++axis) {
+    if (!vectors_[axis].defined()) continue;
+    state[absl::StrCat("moments.", axis)] = moments_[axis];
+    state[absl::StrCat("vectors.", axis)] = vectors_[axis];
+  }
+  return state;
 }
 
 void Eigenbasis::Refresh(const at::Tensor& mean) {

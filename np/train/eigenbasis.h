@@ -5,6 +5,8 @@
 
 #include <vector>
 
+#include "np/core/parameters.h"
+
 namespace np {
 
 // For each axis of one parameter, the eigenvectors of its gradients' recent
@@ -25,6 +27,8 @@ class Eigenbasis {
   // so a mean square roughly keeps its meaning. Taking that along too would
   // blur it a little more each time.
   void Refresh(const at::Tensor& mean);
+
+  NamedTensors State() const;
 
  private:
   // For each axis, [size, size] or undefined. The vectors are the columns.

@@ -21,9 +21,10 @@ std::string InSeconds(absl::Duration duration) {
 
 }  // namespace
 
-Progress::Progress(std::string label, int64_t total)
+Progress::Progress(std::string label, int64_t total, int64_t done_before)
     : label_(std::move(label)),
       total_(total),
+      done_before_(done_before),
       start_(absl::Now()),
       last_shown_(start_) {
   // A terminal has room for one bar.
@@ -48,10 +49,11 @@ void Progress::Update(int64_t done) {
   last_shown_ = now;
   const absl::Duration elapsed = now - start_;
   const std::string text = absl::StrCat(
-      done < total_
-          ? absl::StrCat(100 * done / total_, "%, ",
-                         InSeconds(elapsed / done * (total_ - done)), " left")
-          : absl::StrCat("done in ", InSeconds(elapsed)),
+      done < total_ ? absl::StrCat(100 * done / total_, "%, ",
+                                   InSeconds(elapsed / (done - done_before_) *
+                                             (total_ - done)),
+                                   " left")
+                    : absl::StrCat("done in ", InSeconds(elapsed)),
       note_.empty() ? "" : ", ", note_);
   if (bar_) {
     bar_->set_option(indicators::option::PostfixText{text});

@@ -17,7 +17,7 @@ namespace np {
 // terminal, and otherwise a plain line now and then.
 class Progress {
  public:
-  Progress(std::string label, int64_t total);
+  Progress(std::string label, int64_t total, int64_t done_before = 0);
   ~Progress();
 
   // Shown from the next update on.
@@ -29,6 +29,7 @@ class Progress {
   std::string label_;
   std::string note_;
   int64_t total_;
+  int64_t done_before_;
   absl::Time start_;
   absl::Time last_shown_;
   std::unique_ptr<indicators::ProgressBar> bar_;

@@ -29,8 +29,6 @@ std::unique_ptr<DataSet> Sawtooth() {
   return DataRegistry::Create(Parse<DataConfig>("[np.sawtooth] {}")).value();
 }
 
-absl::Status NoCheckpoint() { return absl::OkStatus(); }
-
 TEST(LearningRate, WarmsUpHoldsAndDecays) {
   const auto training = Parse<Training>(
       "tasks: 1595 learning_rate: 1 warm_up_steps: 10 decay_fraction: 0.5");
@@ -209,47 +207,36 @@ class Constant : public Model {
   at::Tensor mean_ = at::zeros({1}).requires_grad_();
 };
 
-// Returns the mean at each checkpoint. The data's mean is 0.5.
-std::vector<double> TrainConstant(Constant& model, const std::string& training,
-                                  absl::Status& status) {
-  std::vector<double> checkpoints;
-  status =
-      Train("constant",
-            Parse<Recipe>(
-                "training { tasks: 64 warm_up_steps: 0 decay_fraction: 0 " +
-                training + "}"),
-            *Sawtooth(), *DefaultObjective(model), model,
-            [&] {
-              checkpoints.push_back(model.mean());
-              return absl::OkStatus();
-            })
-          .status();
-  return checkpoints;
+// The data's mean is 0.5.
+absl::StatusOr<std::vector<Validation>> TrainConstant(
+    Constant& model, const std::string& training,
+    const Checkpoint& checkpoint = {}) {
+  return Train(
+      "constant",
+      Parse<Recipe>("training { tasks: 64 warm_up_steps: 0 decay_fraction: 0 " +
+                    training + "}"),
+      *Sawtooth(), *DefaultObjective(model), model, checkpoint);
 }
 
 TEST(Train, KeepsTheBestWeightsAndNotTheLast) {
   Constant model(/*limit=*/10);
-  absl::Status status;
   // The first step lands on the best value, and momentum then overshoots it.
-  EXPECT_THAT(TrainConstant(model, "learning_rate: 0.5", status),
-              testing::ElementsAre(testing::DoubleNear(0.5, 1e-6)));
-  EXPECT_EQ(status, absl::OkStatus());
+  EXPECT_THAT(TrainConstant(model, "learning_rate: 0.5").value(),
+              testing::SizeIs(4));
   EXPECT_NEAR(model.mean(), 0.5, 1e-6);
 }
 
 TEST(Train, ValidatesNoMoreOftenThanAsked) {
   Constant model(/*limit=*/10);
-  absl::Status status;
   EXPECT_THAT(
-      TrainConstant(model, "learning_rate: 0.01 validations: 3", status),
+      TrainConstant(model, "learning_rate: 0.01 validations: 3").value(),
       testing::SizeIs(2));
 }
 
 // Adam moves the mean by about the rate at each step.
 TEST(Train, KeepsTheAverageOfTheWeights) {
   Constant model(/*limit=*/10);
-  absl::Status status;
-  TrainConstant(model, "learning_rate: 0.001 averaging: 1", status);
+  ASSERT_TRUE(TrainConstant(model, "learning_rate: 0.001 averaging: 1").ok());
   EXPECT_NEAR(model.mean(), 0.001 * (1 + 2 + 3 + 4) / 4, 2e-5);
 }
 
@@ -260,7 +247,7 @@ TEST(Train, EndsAtTheFirstOfPatienceLastStepAndDeadline) {
         "training { tasks: 160 warm_up_steps: 0 learning_rate: 0.5 " +
         training + "}");
     return Train("constant", recipe, *Sawtooth(), *DefaultObjective(model),
-                 model, NoCheckpoint, deadline)
+                 model, {}, deadline)
         ->back()
         .step;
   };
@@ -273,11 +260,17 @@ TEST(Train, EndsAtTheFirstOfPatienceLastStepAndDeadline) {
 
 TEST(Train, StopsAtALossThatIsNotFiniteAndKeepsTheGoodCheckpoint) {
   Constant model(/*limit=*/0.25);
-  absl::Status status;
-  EXPECT_THAT(TrainConstant(model, "learning_rate: 0.1 validations: 2", status),
-              testing::ElementsAre(testing::DoubleNear(0.2, 0.01)));
-  EXPECT_EQ(status.message(),
-            "training constant stopped at step 4 of 4: the loss is not finite");
+  const Checkpoint checkpoint = {testing::TempDir() + "diverged"};
+  EXPECT_EQ(
+      TrainConstant(model, "learning_rate: 0.1 validations: 2", checkpoint)
+          .status()
+          .message(),
+      "training constant stopped at step 4 of 4: the loss is not finite");
+  EXPECT_NEAR(ReadModelFile(checkpoint.path)
+                  .value()
+                  .weights.at("best.mean")
+                  .item<double>(),
+              0.2, 0.01);
 }
 
 // In empty space a U-Net's features repeat, so the waves must carry the prior.
@@ -296,8 +289,7 @@ TEST(ConvGnp, LearnsAStationaryPriorOnlyWithItsWaves) {
         "[np.conv_gnp] { rank: 8 network { channels: 8 } waves: " + waves +
         " }");
     const auto objective = DefaultObjective(*model);
-    EXPECT_EQ(Train("conv_gnp", recipe, *data, *objective, *model, NoCheckpoint)
-                  .status(),
+    EXPECT_EQ(Train("conv_gnp", recipe, *data, *objective, *model).status(),
               absl::OkStatus());
     return Trainer(recipe, *data, *objective, *gp).Validate() -
            Trainer(recipe, *data, *objective, *model).Validate();

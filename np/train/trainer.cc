@@ -7,11 +7,14 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "np/core/device.h"
 #include "np/core/parallel.h"
+#include "np/core/ranks.h"
 #include "np/core/task.h"
 
 namespace np {
@@ -29,8 +32,11 @@ std::vector<at::Tensor> TensorsOf(const Model& model) {
   return tensors;
 }
 
+// Over all ranks too.
 double Sum(const std::vector<double>& values) {
-  return std::accumulate(values.begin(), values.end(), 0.0);
+  double sum = std::accumulate(values.begin(), values.end(), 0.0);
+  SumOverRanks(std::span(&sum, 1));
+  return sum;
 }
 
 }  // namespace
@@ -65,19 +71,21 @@ Trainer::Trainer(const Recipe& recipe, const DataSet& data,
 
 absl::StatusOr<double> Trainer::Step(int64_t step) {
   const int64_t batch = recipe_.training().batch_size();
-  const int64_t shards =
-      device_.is_cpu() ? std::clamp<int64_t>(at::get_num_threads(),
-                                             at::divup(batch, kMaxShard), batch)
-                       : 1;
+  const auto [rank, ranks] = std::pair(ThisRun().own, ThisRun().count);
+  const int64_t first = step * batch + rank * batch / ranks;
+  const int64_t own = step * batch + (rank + 1) * batch / ranks - first;
+  const int64_t shards = std::min(
+      own, device_.is_cpu() ? std::max<int64_t>(at::get_num_threads(),
+                                                at::divup(own, kMaxShard))
+                            : 1);
   const Random stream = Random(recipe_.seed()).Fork("training");
   std::vector<double> values(shards);
   std::vector<Gradients> gradients(shards);
   ParallelEach(shards, [&](int64_t shard) {
     const c10::AutoGradMode with_gradients(true);
-    const at::Tensor loss =
-        Value(data_, stream, step * batch + shard * batch / shards,
-              step * batch + (shard + 1) * batch / shards)
-            .div(-batch);
+    const at::Tensor loss = Value(data_, stream, first + shard * own / shards,
+                                  first + (shard + 1) * own / shards)
+                                .div(-batch);
     values[shard] = -loss.item<double>();
     gradients[shard] = torch::autograd::grad(
         {loss}, adam_.parameters(), {}, /*retain_graph=*/false,
@@ -98,6 +106,7 @@ double Trainer::Validate() const {
   const Random stream = Random(recipe_.seed()).Fork("validation");
   std::vector<double> values(at::divup(tasks, batch));
   ParallelEach(std::ssize(values), [&](int64_t i) {
+    if (i % ThisRun().count != ThisRun().own) return;
     values[i] = Value(data_.validation(), stream, i * batch,
                       std::min(tasks, (i + 1) * batch))
                     .item<double>();

@@ -22,8 +22,8 @@ int64_t LastStep(const Training& training);
 double LearningRate(const Training& training, int64_t step);
 
 // Takes optimisation steps on a model. Every task is keyed by its index, and
-// each thread takes whole tasks through both passes, so a run repeats exactly
-// at the same number of threads.
+// each rank and thread takes whole tasks through both passes, so a run repeats
+// exactly at the same numbers of them.
 class Trainer {
  public:
   // All four must outlive the trainer.
@@ -36,6 +36,8 @@ class Trainer {
 
   // The objective for each target, over the validation tasks.
   double Validate() const;
+
+  NamedTensors OptimiserState() const { return adam_.State(); }
 
  private:
   // The objective for each target, summed over the tasks [first, end).

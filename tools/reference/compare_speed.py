@@ -19,11 +19,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import lab
 import neuralprocesses.torch as nps
 import torch
 from networks import LAYERS, Network, Points, draws, level_query, noised
 
 ROOT = Path(__file__).resolve().parents[2]
+BAZEL_RUN = (str(ROOT / "bazel"), "run", "//tools:speed", "--")
 CONTEXT_SIZE, TARGETS, RANK = 15, 50, 64
 
 # The flags that //tools:speed takes too, with their defaults.
@@ -43,6 +45,8 @@ def rate(work: Work, seconds: float) -> float:
     start, units = time.perf_counter(), 0
     while True:
         units += work()
+        if torch.cuda.is_initialized():
+            torch.cuda.synchronize()
         elapsed = time.perf_counter() - start
         if elapsed >= seconds:
             return units / elapsed
@@ -191,9 +195,16 @@ FAMILY_BENCHMARKS = {
 ALL = BENCHMARKS | FAMILY_BENCHMARKS
 
 
+def warm_up(options: argparse.Namespace) -> float:
+    """Seconds for each side, since a GPU plans each size of convolution once."""
+    return 0 if options.device == "cpu" else 1
+
+
 def our_rate(name: str, options: argparse.Namespace) -> float:
     command = [
-        *(str(ROOT / "bazel"), "run", "//tools:speed", "--"),
+        *([options.binary] if options.binary else BAZEL_RUN),
+        f"--device={options.device}",
+        f"--benchmark_min_warmup_time={warm_up(options)}",
         "--benchmark_format=json",
         f"--benchmark_filter=^{name}(/|$)",
         f"--benchmark_min_time={options.seconds}s",
@@ -226,6 +237,8 @@ def parse_options() -> argparse.Namespace:
         parser.add_argument(f"--{flag}", type=int, default=default, help="for both")
     for flag in OUR_SWITCHES:
         parser.add_argument(f"--{flag}", action="store_true", help="for //tools:speed")
+    parser.add_argument("--device", default="cpu", help="or cuda, for both")
+    parser.add_argument("--binary", help="a //tools:speed that is already built")
     parser.add_argument("--runs", type=int, default=3, help="turns for each side")
     parser.add_argument("--seconds", type=float, default=2, help="least time a run")
     options = parser.parse_args()
@@ -246,6 +259,9 @@ def main() -> None:
     torch.set_num_threads(options.threads)
     torch.set_grad_enabled(False)
     torch.manual_seed(0)
+    if options.device != "cpu":
+        lab.set_global_device(options.device)
+        torch.set_default_device(options.device)
     network = Network(channels=options.channels, kernel=options.kernel)
     print("Building //tools:speed first, which can take minutes.", file=sys.stderr)
     print("| Name | Unit a second | Ours | Reference | Ratio | Goal |")
@@ -253,6 +269,8 @@ def main() -> None:
     for name in options.only:
         benchmark = ALL[name]
         work = benchmark.prepare(replace(network, **benchmark.changes), options.batch)
+        if warm_up(options):
+            rate(work, warm_up(options))
         runs = [
             (our_rate(name, options), rate(work, options.seconds))
             for _ in range(options.runs)

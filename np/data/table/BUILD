@@ -2,7 +2,10 @@
 
 load("//np:plugin.bzl", "np_plugin", "np_plugins")
 
-package(default_visibility = ["//np/fit:__pkg__"])
+package(default_visibility = [
+    "//np/fit:__pkg__",
+    "//np/fuzz:__pkg__",
+])
 
 np_plugin(
     name = "table",

@@ -1,5 +1,4 @@
 #include <ATen/ops/cat.h>
-#include <ATen/ops/zeros.h>
 
 #include <algorithm>
 #include <limits>
@@ -7,6 +6,7 @@
 
 #include "np/core/device.h"
 #include "np/core/encoder.h"
+#include "np/core/random_tensor.h"
 #include "np/models/encoders/readout.pb.h"
 #include "np/models/layers/perceptron.h"
 
@@ -23,7 +23,7 @@ class ReadoutEncoder : public Encoder {
         read_(options.width() + shape_.covariates, options.width(),
               options.layers(), setup.width, setup.random.Fork("read")) {
     if (shape_.sites == 0) return;
-    sites_ = at::zeros({shape_.sites + 1, options.width()}).requires_grad_();
+    sites_ = ZeroParameter({shape_.sites + 1, options.width()});
   }
 
   at::Tensor Predict(const Points& context,

@@ -24,7 +24,7 @@ at::Tensor Tokens::Observation(const Points& points, at::Device device) const {
   const at::Tensor place = Place(points.inputs, device);
   const at::Tensor values =
       place.slice(2, -shape_.channels())
-          .mul(To(device, points.y.to(at::kFloat).unsqueeze(2)));
+          .mul(To(device, points.y.to(at::kFloat)).unsqueeze(2));
   return at::constant_pad_nd(at::cat({place, values}, 2), {0, 1}, 1);
 }
 

@@ -17,7 +17,7 @@ class GaussianMixtureHead : public Head {
 
   std::unique_ptr<Distribution> Predict(const at::Tensor& features,
                                         const Inputs& targets) const override {
-    const std::vector<at::Tensor> parts = OnHost(features).chunk(3, 2);
+    const std::vector<at::Tensor> parts = features.to(at::kDouble).chunk(3, 2);
     return std::make_unique<MixedNormals>(
         parts[0], parts[1], floor_(VarianceFrom(parts[2]), targets), targets);
   }

@@ -20,7 +20,7 @@ inline at::Tensor OnHost(const at::Tensor& features) {
 }
 
 // Targets that are independent of each other. Its subclasses keep parameters
-// [B, N] on the host, and take values [..., B, N], which are 0 at padding.
+// [B, N], and take values [..., B, N], which are 0 at padding.
 class Independent : public Distribution {
  public:
   at::Tensor MarginalLogDensity(const at::Tensor& y) const final {

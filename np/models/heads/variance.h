@@ -5,6 +5,7 @@
 #include <ATen/ops/softplus.h>
 #include <ATen/ops/tensor.h>
 
+#include "np/core/device.h"
 #include "np/core/head.h"
 
 namespace np {
@@ -36,7 +37,7 @@ class StepFloor {
   at::Tensor operator()(const at::Tensor& variance,
                         const Inputs& targets) const {
     if (floors_.numel() == 0) return variance;
-    const at::Tensor own = floors_.take(targets.channel).to(variance.device());
+    const at::Tensor own = To(variance.device(), floors_.take(targets.channel));
     return variance.hypot(variance.dim() == 3 ? own.unsqueeze(2) : own);
   }
 

@@ -84,8 +84,7 @@ Prior::Prior(Options options, Random random)
                    random.Fork("effects"));
   if (options_.site_effects && options_.shape.sites > 0) {
     tensors_["sites"] =
-        at::zeros({(options_.shape.sites + 1) * channels_, kSize + count})
-            .requires_grad_();
+        ZeroParameter({(options_.shape.sites + 1) * channels_, kSize + count});
   }
 }
 

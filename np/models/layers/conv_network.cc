@@ -92,7 +92,11 @@ at::Tensor ConvNetwork::Predict(const Points& context,
   const CheckedPoints checked_context(architecture_, context);
   const CheckedPoints checked_targets(architecture_, targets);
   CheckTasks(checked_context.tasks(), checked_targets);
-  if (!tuned()) return PlainFeatures(architecture_, weights_, context, targets);
+  if (!tuned()) {
+    return PlainFeatures(architecture_,
+                         c10::GradMode::is_enabled() ? weights_ : *Frozen(),
+                         context, targets);
+  }
   if (c10::GradMode::is_enabled()) {
     TORCH_CHECK(!context.y.requires_grad(),
                 "a convolutional network has no gradient for its context");
@@ -135,6 +139,12 @@ std::shared_ptr<const PackedNetwork> ConvNetwork::Packed() const {
   return packed_.Get(parameters_, [this](PackedNetwork& network) {
     const c10::NoGradGuard no_gradients;
     network.Pack(architecture_, ArraysOf(Fold(architecture_, weights_)));
+  });
+}
+
+std::shared_ptr<const NetworkWeights> ConvNetwork::Frozen() const {
+  return frozen_.Get(parameters_, [this](NetworkWeights& frozen) {
+    frozen = weights_.Frozen(architecture_);
   });
 }
 

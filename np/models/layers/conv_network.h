@@ -58,14 +58,16 @@ class ConvNetwork : public Encoder {
 
  private:
   // Whether it runs on the processor's own kernels, and not on a GPU.
-  bool tuned() const { return weights_.final.weight.is_cpu(); }
+  bool tuned() const { return weights_.device().is_cpu(); }
 
   std::shared_ptr<const PackedNetwork> Packed() const;
+  std::shared_ptr<const NetworkWeights> Frozen() const;
 
   Architecture architecture_;
   NetworkWeights weights_;
   NamedTensors parameters_;
   VersionCache<PackedNetwork> packed_;
+  VersionCache<NetworkWeights> frozen_;
 };
 
 }  // namespace np

@@ -52,6 +52,21 @@ NetworkWeights NetworkWeights::Initial(const Architecture& architecture,
   return weights;
 }
 
+NetworkWeights NetworkWeights::Frozen(const Architecture& architecture) const {
+  NetworkWeights frozen = *this;
+  frozen.encoder_log_scales = encoder_log_scales.cpu();
+  frozen.decoder_log_scale = decoder_log_scale.cpu();
+  for (size_t i = 0; i < convolutions.size(); ++i) {
+    // Taps lie in the middle, after a transposed convolution's inputs or an
+    // ordinary one's outputs.
+    at::Tensor& weight = frozen.convolutions[i].weight;
+    weight = architecture.layers[i + 1].up
+                 ? weight.transpose(0, 1).contiguous().transpose(0, 1)
+                 : weight.permute({2, 0, 1}).contiguous().permute({1, 2, 0});
+  }
+  return frozen;
+}
+
 NamedTensors NetworkWeights::Named() const {
   NamedTensors named = {{"encoder.log_scale", encoder_log_scales},
                         {"decoder.log_scale", decoder_log_scale}};

@@ -23,6 +23,12 @@ struct NetworkWeights {
 
   NamedTensors Named() const;
 
+  // The same values, for passes without gradients on a GPU: laid out as its
+  // convolutions read them, and with the length scales on the host.
+  NetworkWeights Frozen(const Architecture& architecture) const;
+
+  at::Device device() const { return final.weight.device(); }
+
   // Logs of length scales in units of input: [channels of the data], and [1].
   at::Tensor encoder_log_scales;
   at::Tensor decoder_log_scale;

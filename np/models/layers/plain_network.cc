@@ -70,15 +70,16 @@ at::Tensor Window(const Patch& patch, const Box& box) {
 }
 
 std::vector<at::Tensor> AxisWeights(const Lattice& lattice, const at::Tensor& x,
-                                    const Box& box,
-                                    const at::Tensor& log_scale) {
+                                    const Box& box, const at::Tensor& log_scale,
+                                    at::Device device) {
   const double unit = lattice.points_per_unit();
-  const at::Tensor rate = log_scale.mul(-2).exp().mul(-0.5 / (unit * unit));
+  const at::Tensor rate =
+      To(device, log_scale.mul(-2).exp().mul(-0.5 / (unit * unit)));
   std::vector<at::Tensor> weights;
   for (int dim = 0; dim < lattice.dims(); ++dim) {
     const Span span = dim + 1 < lattice.dims() ? box.y : box.x;
-    const at::Tensor at_cell = To(
-        rate.device(), x.narrow(2, dim, 1).sub(lattice.origin(dim)).mul(unit));
+    const at::Tensor at_cell =
+        To(device, x.narrow(2, dim, 1).sub(lattice.origin(dim)).mul(unit));
     const at::Tensor distance =
         at_cell.sub(at::arange(span.first, span.end, at_cell.options()));
     weights.push_back(distance.to(rate.dtype()).square_().mul(rate).exp());
@@ -105,15 +106,16 @@ Patch PlainEncode(const Lattice& lattice, const NetworkWeights& weights,
   const at::Tensor is_channel = context.inputs.channel.unsqueeze(2)
                                     .eq(at::arange(log_scales.size(0)))
                                     .to(log_scales.dtype());
+  const at::Tensor ones = To(weights.device(), is_channel);
+  const at::Tensor y = To(weights.device(), context.y.to(ones.dtype()));
   // [B, N, 2 channels]: each channel's ones, then each one's values.
-  const at::Tensor sources = To(
-      log_scales.device(),
-      at::cat({is_channel,
-               is_channel.mul(context.y.unsqueeze(2).to(is_channel.dtype()))},
-              2));
+  const at::Tensor sources = at::cat({ones, ones.mul(y.unsqueeze(2))}, 2);
+  const at::Tensor own_scales =
+      log_scales.size(0) == 1
+          ? log_scales
+          : To(log_scales.device(), is_channel).matmul(log_scales).unsqueeze(2);
   const std::vector<at::Tensor> w =
-      AxisWeights(lattice, context.inputs.x, box,
-                  sources.chunk(2, 2)[0].matmul(log_scales).unsqueeze(2));
+      AxisWeights(lattice, context.inputs.x, box, own_scales, weights.device());
   at::Tensor lines = sources.unsqueeze(2);
   if (w.size() == 2) lines = lines.mul(w[0].unsqueeze(3));
   const std::vector<at::Tensor> sums = w.back()
@@ -162,8 +164,9 @@ at::Tensor PlainDecode(const Architecture& architecture,
   // [B, width, height, channels]
   const at::Tensor grid =
       Apply(last.values.permute({0, 3, 2, 1}), weights.final);
-  const std::vector<at::Tensor> w = AxisWeights(
-      architecture.lattice, targets.x, last.box, weights.decoder_log_scale);
+  const std::vector<at::Tensor> w =
+      AxisWeights(architecture.lattice, targets.x, last.box,
+                  weights.decoder_log_scale, weights.device());
   at::Tensor features = w.back().bmm(grid.flatten(2));
   if (w.size() == 2) {
     features = features.unflatten(2, {last.box.y.size(), -1})

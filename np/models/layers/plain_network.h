@@ -25,10 +25,11 @@ struct Patch {
 at::Tensor Window(const Patch& patch, const Box& box);
 
 // Gaussian weights are a product over dimensions. This gives [B, N, cells] for
-// each dimension of the box, from length scales [B, N, 1] or [1].
+// each dimension of the box, on the device, from length scales [B, N, 1] or
+// [1].
 std::vector<at::Tensor> AxisWeights(const Lattice& lattice, const at::Tensor& x,
-                                    const Box& box,
-                                    const at::Tensor& log_scale);
+                                    const Box& box, const at::Tensor& log_scale,
+                                    at::Device device);
 
 // For each layer, the cells that the targets depend on.
 std::vector<Box> BoxesFor(const Architecture& architecture,
