@@ -75,6 +75,13 @@ cc_library(
 )
 
 cc_library(
+    name = "text_proto",
+    srcs = ["text_proto.cc"],
+    hdrs = ["text_proto.h"],
+    deps = [":registry"],
+)
+
+cc_library(
     name = "data_set",
     hdrs = ["data_set.h"],
     deps = [

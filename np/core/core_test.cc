@@ -154,6 +154,18 @@ TEST_F(ModelFileTest, RefusesWeightsThatAreNotFiniteAndAnOversizedFile) {
   EXPECT_THAT(ReadError(), HasSubstr("the limit is 536870912"));
 }
 
+TEST_F(ModelFileTest, RefusesSizesThatAreNoCounts) {
+  for (const std::string size : {"1.5", "1e98", "-1", "18446744073709551615"}) {
+    std::string header =
+        R"({"a":{"dtype":"F32","data_offsets":[0,4],"shape":[)" + size + "]}}";
+    header.resize(100, ' ');
+    ASSERT_EQ(WriteFileAtomically(
+                  path_, std::string("d\0\0\0\0\0\0\0", 8) + header + "1234"),
+              absl::OkStatus());
+    EXPECT_THAT(ReadError(), HasSubstr("no whole number")) << size;
+  }
+}
+
 TEST_F(ModelFileTest, RefusesOtherVersionsAndOtherFiles) {
   ASSERT_EQ(WriteSafetensors(path_, {{{"ardnp_format_version", "2"}}, {}}),
             absl::OkStatus());

@@ -25,6 +25,17 @@ static_assert(std::endian::native == std::endian::little);
 constexpr size_t kMaxHeaderBytes = size_t{1} << 22;
 constexpr char kMetadata[] = "__metadata__";
 
+// The library would convert any other number without a check.
+std::vector<int64_t> Counts(const std::string& name, const json& list) {
+  std::vector<int64_t> counts;
+  for (const json& number : list) {
+    TORCH_CHECK(number.is_number_unsigned() && number.get<int64_t>() >= 0, name,
+                " has a size or an offset that is no whole number from 0 on");
+    counts.push_back(number.get<int64_t>());
+  }
+  return counts;
+}
+
 // Copies a tensor off the front of `unread`'s count, so that overlapping
 // entries cannot claim more memory than the file has.
 at::Tensor ParseTensor(const std::string& name, const json& entry,
@@ -32,9 +43,11 @@ at::Tensor ParseTensor(const std::string& name, const json& entry,
   const auto type = entry.at("dtype").get<std::string>();
   TORCH_CHECK(type == "F32" || type == "F64", name, " has the type ", type);
   const at::ScalarType dtype = type == "F32" ? at::kFloat : at::kDouble;
-  const auto shape = entry.at("shape").get<std::vector<int64_t>>();
-  const auto begin = entry.at("data_offsets").at(0).get<size_t>();
-  const auto end = entry.at("data_offsets").at(1).get<size_t>();
+  const std::vector<int64_t> shape = Counts(name, entry.at("shape"));
+  const std::vector<int64_t> offsets = Counts(name, entry.at("data_offsets"));
+  TORCH_CHECK(offsets.size() == 2, name, " does not have two offsets");
+  const size_t begin = offsets[0];
+  const size_t end = offsets[1];
   TORCH_CHECK(begin <= end && end <= data.size() && end - begin <= unread, name,
               " lies outside the file, which may be cut short");
   unread -= end - begin;

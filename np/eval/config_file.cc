@@ -9,10 +9,9 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "google/protobuf/io/tokenizer.h"
 #include "np/core/file.h"
+#include "np/core/text_proto.h"
 
 namespace np {
 namespace {
@@ -20,37 +19,8 @@ namespace {
 using google::protobuf::TextFormat;
 
 constexpr size_t kMaxConfigBytes = 1 << 20;
-constexpr int kMaxNesting = 32;
 constexpr size_t kMaxBases = 16;
 constexpr char kOverride[] = "--override";
-
-// Protobuf's message for an unknown field or plugin quotes the type that lacks
-// it. This lists what that type has.
-std::string NameHint(std::string_view message) {
-  for (const std::string_view quoted : absl::StrSplit(message, '"')) {
-    const auto* type =
-        Config::descriptor()->file()->pool()->FindMessageTypeByName(quoted);
-    if (type != nullptr) {
-      return absl::StrCat(" Valid names: ", ValidNames(*type));
-    }
-  }
-  return "";
-}
-
-class FirstError : public google::protobuf::io::ErrorCollector {
- public:
-  void RecordError(int line, int /*column*/,
-                   std::string_view message) override {
-    if (text_.empty()) {
-      text_ = absl::StrCat(line + 1, ": ", message, NameHint(message));
-    }
-  }
-
-  const std::string& text() const { return text_; }
-
- private:
-  std::string text_;
-};
 
 // How far a text follows a path of the merged config, and its line there.
 struct Trace {
@@ -133,16 +103,11 @@ absl::StatusOr<ConfigText> ConfigText::Parse(std::string name,
   if (!absl::StrContains(parsed.text, '\n')) {
     std::ranges::replace(parsed.text, '\r', '\n');
   }
-  FirstError error;
-  TextFormat::Parser parser;
-  parser.RecordErrorsTo(&error);
-  parser.WriteLocationsTo(parsed.lines.get());
-  parser.SetRecursionLimit(kMaxNesting);
-  if (!parser.ParseFromString(absl::StripPrefix(parsed.text, kByteOrderMark),
-                              &parsed.config)) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(parsed.name, ":", error.text()));
-  }
+  ABSL_RETURN_IF_ERROR(
+      ParseTextProto(absl::StripPrefix(parsed.text, kByteOrderMark),
+                     parsed.config, parsed.lines.get()))
+          .SetPrepend()
+      << parsed.name << ":";
   FieldPath where;
   const absl::Status fault = CheckNames(parsed.config, where);
   if (fault.ok()) return parsed;

@@ -2,9 +2,9 @@
 
 #include "absl/status/status_macros.h"
 #include "absl/strings/str_format.h"
-#include "google/protobuf/text_format.h"
 #include "np/core/options.h"
 #include "np/core/random.h"
+#include "np/core/text_proto.h"
 
 namespace np {
 
@@ -24,10 +24,9 @@ absl::Status SaveModel(const std::filesystem::path& path, const Recipe& recipe,
 absl::StatusOr<Recipe> RecipeIn(const ModelFile& file,
                                 const std::filesystem::path& path) {
   Recipe stored;
-  if (!google::protobuf::TextFormat::ParseFromString(file.config, &stored)) {
-    return absl::DataLossError(
-        absl::StrFormat("%s holds no valid config", path.string()));
-  }
+  ABSL_RETURN_IF_ERROR(ParseTextProto(file.config, stored)).SetPrepend()
+      << path.string()
+      << " has a config that this release cannot read, at line ";
   Resolve(stored);
   return stored;
 }

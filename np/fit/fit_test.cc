@@ -13,6 +13,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "np/core/file.h"
+#include "np/core/model_file.h"
 #include "np/eval/config_file.h"
 #include "np/eval/evaluate.h"
 #include "np/eval/report/summary.h"
@@ -237,6 +238,22 @@ TEST(FormatTest, OpensAModelOfVersion1) {
                                              20.84171, 21.50273, 22.63085}),
           Pointwise(DoubleNear(1e-4), Values{0.41563, 0.59611, 0.71420, 0.75858,
                                              0.75507, 0.72093})));
+}
+
+TEST(FormatTest, NamesWhatIsWrongWithAModelsConfig) {
+  const auto error = [](const std::string& config) {
+    const fs::path path = testing::TempDir() + "odd.safetensors";
+    EXPECT_EQ(WriteModelFile(path, {config}), absl::OkStatus());
+    return std::string(FittedModel::Load(path).status().message());
+  };
+  EXPECT_THAT(
+      error("seed: 1\nfuture: 2"),
+      HasSubstr(
+          "odd.safetensors has a config that this release cannot read, at line "
+          "2: Message type \"np.Recipe\" has no field named \"future\""));
+  std::string deep = "model {";
+  for (int i = 0; i < 100'000; ++i) deep += "[np.scaled] { base {";
+  EXPECT_THAT(error(deep), HasSubstr("too deep"));
 }
 
 TEST(ExamplesTest, EachIsAConfigForFit) {

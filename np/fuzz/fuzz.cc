@@ -12,6 +12,8 @@ std::filesystem::path np::Scratch(std::string_view name,
                                   std::string_view contents) {
   std::filesystem::path path = std::filesystem::temp_directory_path() /
                                absl::StrCat(getpid(), "-", name);
+  // A library may still hold the last one open.
+  std::filesystem::remove(path);
   std::ofstream(path, std::ios::binary) << contents;
   return path;
 }

@@ -111,11 +111,7 @@ void Fuzz(std::string_view bytes) {
     const std::vector<std::string> words = absl::StrSplit(line, ' ');
     Apply(file, words);
   }
-  if (nc_close(file) != NC_NOERR) {
-    nc_abort(file);
-    std::filesystem::remove(path);
-    return;
-  }
+  if (nc_close(file) != NC_NOERR) return;
   const auto table = ReadNetcdf(path, {.required = {"y"}, .all_others = true});
   if (!table.ok()) return;
   for (size_t column = 0; column < table->columns.size(); ++column) {

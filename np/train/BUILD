@@ -51,6 +51,7 @@ cc_library(
         ":recipe_proto",
         "//np/core",
         "//np/core:ranks",
+        "//np/core:text_proto",
     ],
 )
 

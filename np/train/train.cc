@@ -7,10 +7,10 @@
 #include "absl/status/status_macros.h"
 #include "absl/strings/str_format.h"
 #include "absl/time/clock.h"
-#include "google/protobuf/text_format.h"
 #include "np/core/options.h"
 #include "np/core/parallel.h"
 #include "np/core/ranks.h"
+#include "np/core/text_proto.h"
 #include "np/train/progress.h"
 #include "np/train/stop_signals.h"
 
@@ -20,9 +20,7 @@ namespace {
 // A file's name does not cover the defaults, which may have changed since.
 bool IsOf(const Recipe& recipe, const ModelFile& state) {
   Recipe stored;
-  if (!google::protobuf::TextFormat::ParseFromString(state.config, &stored)) {
-    return false;
-  }
+  if (!ParseTextProto(state.config, stored).ok()) return false;
   Resolve(stored);
   return ToText(stored) == ToText(recipe);
 }
