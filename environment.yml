@@ -17,6 +17,13 @@ dependencies:
   - libprotobuf=7.35
   - libtorch=2.14.1=cpu*
   - lld=22
+  - nanobind=2.12
   - nlohmann_json=3.12
   - openmpi=5.0
+  - pandas=3.0
   - plplot=5.15
+  - pyarrow-core=25
+  - pytest=9.1
+  - python=3.13
+  - pytorch=2.14.1=cpu*
+  - xarray=2026.9

@@ -47,6 +47,8 @@ def np_plugin(name, conformance, srcs = [], hdrs = [], deps = [], proto_deps = [
         tags = ["np_plugin"],
         **kwargs
     )
+    if not conformance:
+        return
     _write_configs(name = name + "_cases", configs = conformance)
     native.cc_test(
         name = name + "_conformance",

@@ -1,15 +1,19 @@
 load("@conda//:prefix.bzl", "PREFIX")
+load("//:version.bzl", "VERSION", "VERSION_DEFINE")
 
 cc_library(
     name = "command_line",
     srcs = ["command_line.cc"],
     hdrs = ["command_line.h"],
+    local_defines = [VERSION_DEFINE],
     deps = ["//third_party:abseil"],
 )
 
-cc_binary(
-    name = "eval",
+# Another workspace links its own plugins with this.
+cc_library(
+    name = "eval_main",
     srcs = ["eval.cc"],
+    visibility = ["//visibility:public"],
     deps = [
         ":command_line",
         "//np:plugins",
@@ -18,9 +22,16 @@ cc_binary(
     ],
 )
 
+cc_binary(
+    name = "eval",
+    visibility = ["//:__subpackages__"],
+    deps = [":eval_main"],
+)
+
 [cc_binary(
     name = tool,
     srcs = [tool + ".cc"],
+    visibility = ["//:__subpackages__"],
     deps = [
         ":command_line",
         "//np/fit:" + tool,
@@ -35,12 +46,17 @@ cc_binary(
     srcs = ["speed.cc"],
     deps = [
         ":command_line",
-        "//np:plugins",
-        "//np/eval",
+        "//np/fit:one_model",
         "//np/testing:fixtures",
         "//np/train",
         "//third_party:benchmark",
     ],
+)
+
+sh_binary(
+    name = "package",
+    srcs = ["//tools/conda:package.sh"],
+    env = {"ARDNP_VERSION": VERSION},
 )
 
 [sh_test(

@@ -24,11 +24,16 @@ bool parsing = false;
 void StartTool(int argc, char** argv, std::string_view usage) {
   std::set<std::string_view> flags;
   for (const std::string_view argument : std::span(argv + 1, argc - 1)) {
+    if (argument.empty()) ExitWithWrongUsage("an argument is empty");
     if (!argument.starts_with('-')) continue;
     const std::string_view text = absl::StripPrefix(argument.substr(1), "-");
     const std::string_view flag = text.substr(0, text.find('='));
     if (flag.starts_with("help") || flag == "h") {
-      std::cout << usage;
+      std::cout << usage << "  --version          Prints the version.\n";
+      std::exit(0);
+    }
+    if (flag == "version") {
+      std::cout << "ardnp " NP_VERSION "\n";
       std::exit(0);
     }
     // Abseil would silently keep the last of two, and take an empty value, such
@@ -79,6 +84,13 @@ int ExitStatus(const absl::Status& status) {
 }
 
 std::filesystem::path ConfigsDir() {
+  namespace fs = std::filesystem;
+  const fs::path program = fs::read_symlink("/proc/self/exe");
+  for (const fs::path& folder :
+       {program.parent_path().parent_path() / "share/ardnp/configs",
+        fs::path(program.string() + ".runfiles/ardnp/configs")}) {
+    if (fs::is_directory(folder)) return folder;
+  }
   const char* root = std::getenv("BUILD_WORKSPACE_DIRECTORY");
   return std::filesystem::path(root ? root : "") / "configs";
 }

@@ -11,8 +11,8 @@
 namespace np {
 
 // Parses the flags and moves to the caller's directory, which `bazel run`
-// leaves. Exits with 0 after printing `usage` for --help, and with 2 on wrong
-// usage.
+// leaves. Exits with 0 after printing `usage` for --help or the version for
+// --version, and with 2 on wrong usage.
 void StartTool(int argc, char** argv, std::string_view usage);
 
 // Each training step frees and allocates all its gradients. By default glibc
@@ -21,15 +21,14 @@ void KeepFreedMemory();
 
 [[noreturn]] void ExitWithWrongUsage(std::string_view message);
 
-inline constexpr int kMaxThreads = 1024;
-
 // Exits with wrong usage unless the flag's value is in the range.
 void RequireRange(std::string_view flag, double value, double min, double max);
 
 // Prints a failure's message.
 int ExitStatus(const absl::Status& status);
 
-// The repository's configs/.
+// The shipped configs: those of an installed package, those that another
+// workspace gave its program as data, or else the repository's.
 std::filesystem::path ConfigsDir();
 
 }  // namespace np

@@ -47,7 +47,7 @@ namespace fs = std::filesystem;
 
 constexpr char kUsage[] = R"(Trains and scores the models of a config.
 
-  eval --config=sawtooth_ardnp.pbtxt
+  ardnp-eval --config=sawtooth_ardnp.pbtxt
 
   --config=FILE      Also looked up under configs/. For a folder, each of its
                      configs runs, and reports to a folder of its own.
@@ -115,10 +115,6 @@ EvalOptions OptionsFromFlags() {
                          .checkpoint_interval = absl::Seconds(
                              absl::GetFlag(FLAGS_checkpoint_seconds))};
   std::tie(options.shard, options.shards) = ShardAndShards();
-  if (options.model_dir.empty()) {
-    options.model_dir =
-        (options.output_dir.empty() ? "out" : options.output_dir) / "models";
-  }
   return options;
 }
 
@@ -201,11 +197,8 @@ absl::Status Run(EvalOptions options) {
       FindConfig(absl::GetFlag(FLAGS_config), "", ConfigsDir());
   std::error_code missing;
   const bool folder = fs::is_directory(path, missing);
-  if (options.output_dir.empty()) {
-    options.output_dir =
-        "out" /
-        (folder ? fs::canonical(path, missing).filename() : path.stem());
-  }
+  options.ChooseFolders(folder ? fs::canonical(path, missing).filename()
+                               : path.stem());
   if (folder) return RunFolder(path, options);
   ABSL_ASSIGN_OR_RETURN(const ConfigFile file, ReadConfig(path));
   return RunConfig(path, file, options);

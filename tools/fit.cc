@@ -13,9 +13,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "np/core/options.h"
 #include "np/data/table/table.pb.h"
-#include "np/eval/config_file.h"
+#include "np/eval/eval_options.h"
 #include "np/eval/report/report.h"
 #include "tools/command_line.h"
 
@@ -47,7 +46,7 @@ namespace {
 
 constexpr char kUsage[] = R"(Fits a model to a table of measurements.
 
-  fit --data=examples/el_nino.csv --task=year --inputs=month \
+  ardnp-fit --data=examples/el_nino.csv --task=year --inputs=month \
       --outputs=temperature --output_dir=out/el_nino
 
   --data=FILE           CSV, Parquet or NetCDF.
@@ -131,31 +130,26 @@ FitOptions OptionsFromFlags() {
   FitOptions options = {.output_dir = absl::GetFlag(FLAGS_output_dir),
                         .steps = absl::GetFlag(FLAGS_steps),
                         .only = absl::GetFlag(FLAGS_only),
-
                         .threads = absl::GetFlag(FLAGS_threads)};
   if (options.output_dir.empty()) ExitWithWrongUsage("--output_dir is needed");
   RequireRange("steps", options.steps, 0, 1e9);
   RequireRange("threads", options.threads, 0, kMaxThreads);
   if (minutes) {
-    RequireRange("minutes", *minutes, 0.01, 1e6);
+    RequireRange("minutes", *minutes, 0.01, kMaxMinutes);
     if (options.steps > 0) {
       ExitWithWrongUsage("--minutes cannot go with --steps");
     }
-    options.time = absl::Minutes(*minutes);
+    options.minutes = *minutes;
   }
   return options;
 }
 
 absl::Status Run() {
   const FitOptions options = OptionsFromFlags();
-  Config config;
-  if (const std::string path = absl::GetFlag(FLAGS_config); !path.empty()) {
-    ABSL_ASSIGN_OR_RETURN(ConfigText text, ConfigText::Read(path));
-    config = std::move(text.config);
-  }
-  if (const auto seed = absl::GetFlag(FLAGS_seed)) config.set_seed(*seed);
-  TableData& columns = *config.mutable_data()->MutableExtension(table);
-  Override(TableFromFlags(), columns);
+  ABSL_ASSIGN_OR_RETURN(Config config,
+                        FitConfig(absl::GetFlag(FLAGS_config), TableFromFlags(),
+                                  absl::GetFlag(FLAGS_seed)));
+  const TableData& columns = config.data().GetExtension(table);
   if (!columns.has_path() || columns.input().empty() ||
       columns.output().empty()) {
     ExitWithWrongUsage("--data, --inputs and --outputs are needed");

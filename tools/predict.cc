@@ -11,6 +11,7 @@
 #include "absl/status/status_macros.h"
 #include "absl/strings/str_format.h"
 #include "np/core/file.h"
+#include "np/fit/answer.h"
 #include "np/fit/suggest.h"
 #include "tools/command_line.h"
 
@@ -20,6 +21,7 @@ ABSL_FLAG(std::string, targets, "", "");
 ABSL_FLAG(std::string, output, "", "");
 ABSL_FLAG(int64_t, samples, 0, "");
 ABSL_FLAG(uint64_t, seed, 0, "");
+ABSL_FLAG(std::string, deployment, "", "");
 ABSL_FLAG(std::optional<int64_t>, suggest, std::nullopt, "");
 ABSL_FLAG(std::string, candidates, "", "");
 
@@ -28,10 +30,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr char kUsage[] = R"(Predicts with a model that fit has made.
+constexpr char kUsage[] = R"(Predicts with a model that fit or eval has made.
 
-  predict --model=out/el_nino/model.safetensors --context=examples/known.csv \
-      --targets=examples/asked.csv --output=out/forecast.csv --samples=3
+  ardnp-predict --model=out/el_nino/model.safetensors \
+      --context=examples/known.csv --targets=examples/asked.csv \
+      --output=out/forecast.csv --samples=3
 
   --model=FILE       The model.
   --context=FILE     The measurements to go by. Leave it out if there are none.
@@ -41,12 +44,11 @@ constexpr char kUsage[] = R"(Predicts with a model that fit has made.
                      and q975. CSV, or by its name .tsv, .parquet or .nc.
   --samples=N        Adds so many joint samples.
   --seed=N           Of the samples, and of the order in which targets are scored.
+  --deployment=TEXT  How to sample and score, such as '[np.direct] {}'.
   --suggest=K        Writes instead the K sites where new sensors would tell most
                      about the targets.
   --candidates=FILE  The sites to choose from. By default, the targets' own.
 )";
-
-constexpr int kMaxCount = 10'000;
 
 void CheckUsage() {
   const fs::path output = absl::GetFlag(FLAGS_output);
@@ -93,10 +95,13 @@ absl::Status Run() {
     return WriteAnswer(std::move(found.sites), std::move(found.columns),
                        fitted.columns(), output);
   }
-  ABSL_ASSIGN_OR_RETURN(Predictions found,
-                        Predict(fitted, query, absl::GetFlag(FLAGS_samples),
-                                absl::GetFlag(FLAGS_seed)));
-  ABSL_RETURN_IF_ERROR(WriteAnswer(query.table, std::move(found.columns),
+  const Request request = {.samples = absl::GetFlag(FLAGS_samples),
+                           .seed = absl::GetFlag(FLAGS_seed),
+                           .deployment = absl::GetFlag(FLAGS_deployment)};
+  ABSL_ASSIGN_OR_RETURN(const Predictions found,
+                        Predict(fitted, query, request));
+  ABSL_RETURN_IF_ERROR(WriteAnswer(query.table,
+                                   AsColumns(fitted, request, found),
                                    fitted.columns(), output));
   if (found.log_likelihood) {
     absl::PrintF("log_likelihood: %.6f\n", *found.log_likelihood);

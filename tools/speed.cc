@@ -18,9 +18,8 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "np/core/device.h"
-#include "np/core/logging.h"
-#include "np/eval/model_store.h"
-#include "np/eval/pipeline.h"
+#include "np/core/model_file.h"
+#include "np/fit/one_model.h"
 #include "np/testing/fixtures.h"
 #include "np/train/trainer.h"
 #include "tools/command_line.h"
@@ -32,7 +31,8 @@ ABSL_FLAG(int, batch, 16, "Tasks in a batch, or autoregressive samples.");
 ABSL_FLAG(bool, bfloat16, false, "Multiplies in bfloat16.");
 ABSL_FLAG(std::string, device, "cpu", "cpu, cuda or cuda:N.");
 ABSL_FLAG(bool, trained, false,
-          "Gives 1D models the shipped weights. The kernels skip zeros, so "
+          "Gives the thesis's models their shipped weights. The kernels skip "
+          "zeros, so "
           "these run faster than fresh weights.");
 
 namespace np {
@@ -47,20 +47,13 @@ constexpr char kAutoregressive[] = "[np.autoregressive] {}";
 int BatchSize() { return absl::GetFlag(FLAGS_batch); }
 
 void LoadShipped(const std::string& name, Model& model) {
-  const Pipeline pipeline =
-      Pipeline::Assemble(
-          ConfigFile::Read(ConfigsDir() / "sawtooth_ardnp.pbtxt").value())
-          .value();
-  const auto entry =
-      std::ranges::find(pipeline.entries, name, &Pipeline::Entry::name);
-  if (entry == pipeline.entries.end()) {
-    ExitWithWrongUsage("--trained needs a shipped model, and there is no " +
-                       name);
-  }
-  const Recipe& recipe = entry->recipe;
-  CHECK(
-      LoadModel(ConfigsDir() / "models" / ModelFileName(recipe), recipe, model)
-          .value());
+  const absl::StatusOr<FittedModel> shipped = FindStoredModel(
+      ConfigFile::Read(ConfigsDir() / "sawtooth_ardnp.pbtxt").value(), name,
+      {.model_dir = ConfigsDir() / "models"});
+  if (!shipped.ok()) ExitWithWrongUsage(shipped.status().message());
+  const absl::Status fits =
+      LoadWeights(shipped->model().Parameters(), model.Parameters());
+  if (!fits.ok()) ExitWithWrongUsage(fits.message());
 }
 
 // The models by name, with NETWORK for a U-Net's options. They have the sizes
@@ -99,7 +92,11 @@ std::unique_ptr<Model> ModelFromFlags(const std::string& name, int dims = 1) {
   std::unique_ptr<Model> model =
       MakeModel(absl::StrReplaceAll(kModels.at(name), {{"NETWORK", network}}),
                 {.input_dims = dims});
-  if (absl::GetFlag(FLAGS_trained) && dims == 1) LoadShipped(name, *model);
+  const bool shipped =
+      name == "conv_cnp" || name == "conv_gnp" || name == "ar_dnp";
+  if (absl::GetFlag(FLAGS_trained) && shipped && dims == 1) {
+    LoadShipped(name, *model);
+  }
   MoveTo(OpenDevice(absl::GetFlag(FLAGS_device)).value(), *model);
   return model;
 }

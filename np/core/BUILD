@@ -38,6 +38,11 @@ cc_library(
 )
 
 cc_library(
+    name = "lent",
+    hdrs = ["lent.h"],
+)
+
+cc_library(
     name = "ranks",
     srcs = ["ranks.cc"],
     hdrs = ["ranks.h"],
@@ -97,12 +102,15 @@ cc_library(
         "covariance.cc",
         "deviance.cc",
         "device.cc",
+        "errors.cc",
         "gaussian.cc",
         "model.cc",
         "model_file.cc",
         "parallel.cc",
+        "program.cc",
         "random_tensor.cc",
         "safetensors.cc",
+        "stop_signals.cc",
         "task.cc",
     ],
     hdrs = [
@@ -113,6 +121,7 @@ cc_library(
         "device.h",
         "distribution.h",
         "encoder.h",
+        "errors.h",
         "gaussian.h",
         "head.h",
         "latent.h",
@@ -124,9 +133,11 @@ cc_library(
         "open_state.h",
         "parallel.h",
         "parameters.h",
+        "program.h",
         "random_tensor.h",
         "requirements.h",
         "safetensors.h",
+        "stop_signals.h",
         "task.h",
     ],
     deps = [

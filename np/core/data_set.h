@@ -73,6 +73,10 @@ class DataSet {
     return {};
   }
 
+  // Data from a file notes in its options what the file held. Other contents
+  // then make another recipe, and do not find this one's stored model.
+  virtual void Pin(DataConfig& /*options*/) const {}
+
   // For data that has a format of its own for files of tasks.
   virtual absl::StatusOr<std::vector<NamedTask>> ReadTasks(
       const std::filesystem::path& /*path*/) const {

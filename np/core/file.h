@@ -12,6 +12,9 @@
 
 namespace np {
 
+// Some editors start a text file with it.
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
 // Refuses a file that is larger than `max_bytes`.
 absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path,
                                      size_t max_bytes);

@@ -1,7 +1,7 @@
 #include "np/core/model.h"
 
 #include "absl/status/status_macros.h"
-#include "np/core/parallel.h"
+#include "np/core/errors.h"
 #include "np/core/random_tensor.h"
 
 namespace np {

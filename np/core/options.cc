@@ -241,4 +241,9 @@ absl::Status Validate(const Message& message, FieldPath& where) {
   return absl::OkStatus();
 }
 
+absl::Status Validate(const google::protobuf::Message& message) {
+  FieldPath unused;
+  return Validate(message, unused);
+}
+
 }  // namespace np

@@ -66,6 +66,7 @@ std::string NameOf(const google::protobuf::Message& entry);
 // Checks slots, required fields and limits. Says `where` a fault lies.
 absl::Status Validate(const google::protobuf::Message& message,
                       FieldPath& where);
+absl::Status Validate(const google::protobuf::Message& message);
 
 }  // namespace np
 

@@ -2,10 +2,8 @@
 
 #include <ATen/Parallel.h>
 #include <c10/core/GradMode.h>
-#include <c10/util/Exception.h>
 
 #include <atomic>
-#include <exception>
 
 namespace np {
 
@@ -18,16 +16,6 @@ void ParallelEach(int64_t count, absl::FunctionRef<void(int64_t)> work) {
     const c10::NoGradGuard none_on_this_thread;
     for (int64_t i = next++; i < count; i = next++) work(i);
   });
-}
-
-absl::Status CatchErrors(absl::FunctionRef<absl::Status()> work) {
-  try {
-    return work();
-  } catch (const c10::Error& error) {
-    return absl::InvalidArgumentError(error.what_without_backtrace());
-  } catch (const std::exception& error) {
-    return absl::InternalError(error.what());
-  }
 }
 
 }  // namespace np

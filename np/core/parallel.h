@@ -4,7 +4,6 @@
 #include <cstdint>
 
 #include "absl/functional/function_ref.h"
-#include "absl/status/status.h"
 
 namespace np {
 
@@ -12,10 +11,6 @@ namespace np {
 // libtorch's threads is free. Inside them, further parallel work stays on its
 // thread. Throws the first exception that any of them throws.
 void ParallelEach(int64_t count, absl::FunctionRef<void(int64_t)> work);
-
-// Tensor code reports faults by throwing. This is the edge where they become a
-// status.
-absl::Status CatchErrors(absl::FunctionRef<absl::Status()> work);
 
 }  // namespace np
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace np {
@@ -35,6 +36,13 @@ class Random {
   uint64_t key_;
   uint64_t draws_ = 0;
 };
+
+// std::shuffle differs between libraries.
+void Shuffle(auto&& values, Random random) {
+  for (int64_t i = std::ssize(values) - 1; i > 0; --i) {
+    std::swap(values[i], values[random.Integer(0, i)]);
+  }
+}
 
 // One stream for each task of a batch, or for each sample of each task.
 using Streams = std::span<const Random>;

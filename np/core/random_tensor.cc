@@ -47,10 +47,8 @@ at::Tensor RandomOrder(const Inputs& targets, Streams streams) {
     std::iota(order.begin(), order.end(), 0);
     const auto padding = std::ranges::stable_partition(
         order, [&](int64_t n) { return channel[b][n] != kPadding; });
-    Random random = streams[b].Fork("order");
-    for (int64_t n = padding.begin() - order.begin() - 1; n > 0; --n) {
-      std::swap(order[n], order[random.Integer(0, n)]);
-    }
+    Shuffle(std::span(order.begin(), padding.begin()),
+            streams[b].Fork("order"));
   }
   return orders;
 }

@@ -12,8 +12,8 @@
 
 #include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
+#include "np/core/errors.h"
 #include "np/core/file.h"
-#include "np/core/parallel.h"
 
 namespace np {
 namespace {

@@ -19,13 +19,6 @@ cc_library(
     ],
 )
 
-cc_library(
-    name = "shuffle",
-    hdrs = ["shuffle.h"],
-    visibility = ["//np/data:__subpackages__"],
-    deps = ["//np/core:data_set"],
-)
-
 np_plugin(
     name = "gp",
     conformance = [
@@ -53,7 +46,19 @@ np_plugin(
     name = "predator_prey",
     conformance = ["data { [np.predator_prey] {} }"],
     visibility = ["//np/data:__subpackages__"],
-    deps = [":shuffle"],
+    deps = ["//np/core:data_set"],
+)
+
+np_plugin(
+    name = "supplied",
+    hdrs = ["supplied.h"],
+    # Its tasks come from its caller, so data_test checks it.
+    conformance = [],
+    visibility = ["//python:__pkg__"],
+    deps = [
+        "//np/core:data_set",
+        "//np/core:lent",
+    ],
 )
 
 np_plugin(
@@ -72,6 +77,7 @@ cc_test(
     size = "small",
     srcs = ["data_test.cc"],
     deps = [
+        ":supplied",
         "//np/testing",
         "//third_party:gtest_main",
     ],

@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "np/core/covariance.h"
 #include "np/core/data_set.h"
+#include "np/data/supplied.h"
 #include "np/testing/fixtures.h"
 
 namespace np {
@@ -197,6 +198,27 @@ TEST(Layout, RefusesWhatHasNoOneShape) {
   EXPECT_TRUE(fault("[np.mixture] { part { [np.gp] {} } "
                     "part { [np.gp] { layout { input_dims: 2 } } } }")
                   .starts_with("part 2 has other numbers"));
+}
+
+TEST(Supplied, CutsTasksAndKeepsThoseThatValidateApart) {
+  // A value names its task, and an input its point.
+  double tasks = 0;
+  const Lent<TaskSource> source(kSuppliedTasks, [&tasks] {
+    return TaskData{{{0, 1, 2, 3}, {0, 0, 0, 0}, std::vector(4, ++tasks)}};
+  });
+  const auto data = MakeData("[np.supplied] {}");
+  const double kept = tasks;
+  for (int seed = 0; seed < 20; ++seed) {
+    const auto [context, targets] = data->Draw(10, 30, Random(seed));
+    ASSERT_EQ(context.size(), 1);
+    ASSERT_EQ(targets.y, std::vector(3, kept + seed + 1));
+    EXPECT_EQ(std::ranges::count(targets.x, context.x[0]), 0);
+    const auto validate = [&] {
+      return data->validation().Draw(1, 1, Random(seed)).targets.y;
+    };
+    EXPECT_LE(validate()[0], kept);
+    EXPECT_EQ(validate(), validate());
+  }
 }
 
 }  // namespace

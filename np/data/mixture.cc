@@ -37,12 +37,16 @@ DataRegistry::Created CreatePart(DataConfig part, const Layout& change) {
 }
 
 DataRegistry::Created CreateMixture(const Mixture& options) {
-  FieldPath unused;
-  ABSL_RETURN_IF_ERROR(Validate(options.layout(), unused));
+  ABSL_RETURN_IF_ERROR(Validate(options.layout()));
   std::vector<std::unique_ptr<DataSet>> parts;
   for (const DataConfig& part : options.part()) {
     ABSL_ASSIGN_OR_RETURN(parts.emplace_back(),
                           CreatePart(part, options.layout()));
+    if (&parts.back()->validation() != parts.back().get()) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          "part ", parts.size(),
+          " is finite data, which a mixture would test on its training rows"));
+    }
     if (parts.back()->shape() != parts.front()->shape()) {
       return absl::InvalidArgumentError(
           absl::StrCat("part ", parts.size(),

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "np/core/data_set.h"
+#include "np/core/random.h"
 #include "np/data/predator_prey.pb.h"
-#include "np/data/shuffle.h"
 
 namespace np {
 namespace {

@@ -18,6 +18,7 @@
 #include "np/core/parallel.h"
 #include "np/core/random_tensor.h"
 #include "np/core/requirements.h"
+#include "np/core/stop_signals.h"
 #include "np/deploy/autoregressive.pb.h"
 
 namespace np {
@@ -68,6 +69,9 @@ class AutoregressiveDeployment : public Deployment {
         " order");
     if (options_.block_size() > 1) {
       absl::StrAppend(&text, ", blocks of ", options_.block_size());
+    }
+    if (options_.growth() > 0) {
+      absl::StrAppend(&text, ", blocks that grow by ", options_.growth());
     }
     if (options_.subset() > 0) {
       absl::StrAppend(&text, ", a subset of ", options_.subset());
@@ -173,6 +177,7 @@ class AutoregressiveDeployment : public Deployment {
           values) const {
     const int64_t subset = Subset(targets.size());
     for (int64_t first = 0, count = 0; first < targets.size(); first += count) {
+      ThrowIfStopped();
       const int64_t wanted =
           std::max<int64_t>(options_.block_size(), options_.growth() * first);
       count = first < subset ? std::min(wanted, subset - first)

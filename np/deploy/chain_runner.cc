@@ -10,6 +10,7 @@
 #include "np/core/device.h"
 #include "np/core/parallel.h"
 #include "np/core/random_tensor.h"
+#include "np/core/stop_signals.h"
 
 namespace np {
 namespace {
@@ -90,6 +91,7 @@ void ChainRunner::ForEachGroup(
     int64_t chains, const Random& random,
     absl::FunctionRef<void(int64_t, int64_t, Streams)> work) const {
   ParallelEach(Groups(chains), [&](int64_t group) {
+    ThrowIfStopped();
     const int64_t first = group * group_size_;
     work(group, first,
          ForkEach({&random, 1}, first, std::min(group_size_, chains - first)));

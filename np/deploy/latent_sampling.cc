@@ -1,3 +1,4 @@
+#include <ATen/Parallel.h>
 #include <ATen/ops/arange.h>
 #include <ATen/ops/empty.h>
 
@@ -9,6 +10,7 @@
 #include "np/core/deployment.h"
 #include "np/core/parallel.h"
 #include "np/core/requirements.h"
+#include "np/core/stop_signals.h"
 #include "np/deploy/latent_sampling.pb.h"
 
 namespace np {
@@ -24,8 +26,9 @@ void ForEachGroup(
     absl::FunctionRef<void(const at::Tensor&, Streams, const at::Tensor&)>
         work) {
   const int64_t size = kPointsInGroup / (targets.size() + 1) + 1;
-  const int64_t groups = (results.size(1) + size - 1) / size;
+  const int64_t groups = at::divup(results.size(1), size);
   ParallelEach(targets.tasks() * groups, [&](int64_t i) {
+    ThrowIfStopped();
     const int64_t task = i / groups;
     const int64_t first = i % groups * size;
     const at::Tensor part = results[task].slice(0, first, first + size);

@@ -3,6 +3,7 @@ load("//third_party:proto.bzl", "np_proto")
 package(default_visibility = [
     "//np/fit:__pkg__",
     "//np/fuzz:__pkg__",
+    "//python:__pkg__",
     "//tools:__pkg__",
 ])
 

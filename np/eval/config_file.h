@@ -15,9 +15,6 @@
 
 namespace np {
 
-// Some editors start a file with this. It is not parsed.
-inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-
 // One text as it was written, with the line of each part.
 struct ConfigText {
   static absl::StatusOr<ConfigText> Parse(std::string name, std::string text);

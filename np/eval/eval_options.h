@@ -9,10 +9,20 @@
 
 namespace np {
 
+inline constexpr int kMaxThreads = 1024;
+
 struct EvalOptions {
   // Shards change places from one config to the next, or the first would get
   // every config's first model.
   int ShardOfConfig(int index) const { return (shard + index) % shards; }
+
+  // Gives the folders that are empty their defaults.
+  void ChooseFolders(const std::filesystem::path& config_name) {
+    if (model_dir.empty()) {
+      model_dir = (output_dir.empty() ? "out" : output_dir) / "models";
+    }
+    if (output_dir.empty()) output_dir = "out" / config_name;
+  }
 
   // Gets results.json, report.html and resolved.pbtxt.
   std::filesystem::path output_dir;
@@ -24,7 +34,7 @@ struct EvalOptions {
   std::vector<std::string> only;
   // Trains even the models that are stored.
   bool retrain = false;
-  // A CSV file that replaces the test tasks.
+  // A table that replaces the test tasks.
   std::filesystem::path test_tasks;
   // The processor's cores, if 0.
   int threads = 0;

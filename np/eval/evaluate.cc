@@ -8,10 +8,10 @@
 
 #include "absl/status/status_macros.h"
 #include "absl/strings/str_format.h"
+#include "np/core/errors.h"
 #include "np/core/file.h"
 #include "np/core/file_lock.h"
 #include "np/core/options.h"
-#include "np/core/parallel.h"
 #include "np/core/ranks.h"
 #include "np/eval/pictures.h"
 #include "np/eval/prepare.h"
@@ -163,8 +163,9 @@ absl::Status Conclude(std::span<const ConfigFile> files,
                           PartsOf(files, options));
     for (const Study& study : studies) {
       for (const Study::Group& group : study.groups) {
-        for (const Pipeline::Entry* entry : Study::Entries(group))
+        for (const Pipeline::Entry* entry : Study::Entries(group)) {
           DropCheckpoint(*entry, options);
+        }
       }
     }
     return absl::OkStatus();

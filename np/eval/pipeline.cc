@@ -89,8 +89,7 @@ absl::StatusOr<std::shared_ptr<const DataSet>> ChangeData(
     std::shared_ptr<const DataSet> data) {
   if (change.ByteSizeLong() == 0) return data;
   Override(change, options);
-  FieldPath unused;
-  ABSL_RETURN_IF_ERROR(Validate(options, unused));
+  ABSL_RETURN_IF_ERROR(Validate(options));
   Resolve(options);
   ABSL_ASSIGN_OR_RETURN(auto changed, DataRegistry::Create(options));
   if (changed->shape() == data->shape()) return changed;
@@ -210,6 +209,7 @@ absl::StatusOr<Pipeline> Pipeline::Assemble(
         pipeline.data,
         root.At("data").Blame(DataRegistry::Create(config.data())));
   }
+  pipeline.data->Pin(*config.mutable_data());
   DataConfig test_options = config.data();
   ABSL_ASSIGN_OR_RETURN(pipeline.test_data,
                         root.At("test_data")

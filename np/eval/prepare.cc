@@ -21,23 +21,6 @@
 namespace np {
 namespace {
 
-// Whether the model is ready to score: it needs no training, or is stored.
-absl::StatusOr<bool> Load(const Pipeline::Entry& entry,
-                          const EvalOptions& options) {
-  if (!entry.objective) return true;
-  if (options.retrain) return false;
-  for (const auto& folder : {options.model_dir, options.shipped_models}) {
-    const std::filesystem::path path = folder / ModelFileName(entry.recipe);
-    ABSL_ASSIGN_OR_RETURN(const bool loaded,
-                          LoadModel(path, entry.recipe, *entry.model));
-    if (loaded) {
-      std::cerr << "Loaded " << entry.name << " from " << path.string() << '\n';
-      return true;
-    }
-  }
-  return false;
-}
-
 // Finds the tasks that a model would refuse only after hours of training.
 absl::Status TryTestSets(const Study& study, const EvalOptions& options) {
   for (const Study::Group& group : study.groups) {
@@ -62,6 +45,22 @@ int CoresOfThisRank() {
 
 }  // namespace
 
+absl::StatusOr<bool> LoadStored(const Pipeline::Entry& entry,
+                                const EvalOptions& options) {
+  if (!entry.objective) return true;
+  if (options.retrain) return false;
+  for (const auto& folder : {options.model_dir, options.shipped_models}) {
+    const std::filesystem::path path = folder / ModelFileName(entry.recipe);
+    ABSL_ASSIGN_OR_RETURN(const bool loaded,
+                          LoadModel(path, entry.recipe, *entry.model));
+    if (loaded) {
+      std::cerr << "Loaded " << entry.name << " from " << path.string() << '\n';
+      return true;
+    }
+  }
+  return false;
+}
+
 absl::Status PrepareModels(std::span<const Study> studies,
                            const EvalOptions& options) {
   if (options.threads > 0 || ThisRun().count > 1) {
@@ -80,7 +79,7 @@ absl::Status PrepareModels(std::span<const Study> studies,
     for (const Study::Group& group : study.groups) {
       for (const Pipeline::Entry* entry : Study::Entries(group)) {
         if (!recipes.insert(ToText(entry->recipe)).second) continue;
-        ABSL_ASSIGN_OR_RETURN(const bool ready, Load(*entry, options));
+        ABSL_ASSIGN_OR_RETURN(const bool ready, LoadStored(*entry, options));
         (ready ? stored : untrained).push_back(entry);
         absl::StrAppend(&plan, ToText(entry->recipe), ready);
       }

@@ -9,6 +9,10 @@
 
 namespace np {
 
+// Whether the model is ready to score: it needs no training, or was stored.
+absl::StatusOr<bool> LoadStored(const Pipeline::Entry& entry,
+                                const EvalOptions& options);
+
 // Gives the studies' models their weights and their device: loads those that
 // are stored, and trains the others. Of the models that several studies share,
 // only the first gets its weights.

@@ -10,8 +10,9 @@
 #include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
-#include "np/core/parallel.h"
+#include "np/core/errors.h"
 #include "np/core/ranks.h"
+#include "np/core/stop_signals.h"
 #include "np/core/task.h"
 #include "np/eval/pass_counter.h"
 #include "np/train/progress.h"
@@ -37,6 +38,7 @@ absl::StatusOr<std::vector<double>> Joints(std::string_view name,
   Progress progress(absl::StrCat("Scoring ", name), std::ssize(test_set.tasks));
   std::vector<double> joints(test_set.tasks.size());
   for (size_t first = 0, turn = 0; first < joints.size(); ++turn) {
+    ThrowIfStopped();
     const std::span<const TaskData> tasks =
         NextBatch(std::span(test_set.tasks).subspan(first));
     const auto score = [&] {
@@ -49,6 +51,7 @@ absl::StatusOr<std::vector<double>> Joints(std::string_view name,
     };
     if (turn % ThisRun().count == ThisRun().own) {
       if (absl::Status status = CatchErrors(score); !status.ok()) {
+        if (absl::IsCancelled(status)) return status;
         ABSL_RETURN_IF_ERROR(
             TryTasks(name, model, test_set, first, first + tasks.size()));
         return status;

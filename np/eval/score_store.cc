@@ -12,9 +12,9 @@
 #include "absl/strings/str_cat.h"
 #include "np/core/model_file.h"
 #include "np/core/options.h"
+#include "np/core/program.h"
 #include "np/core/ranks.h"
 #include "np/eval/score.h"
-#include "np/train/checkpoint.h"
 
 namespace np {
 namespace {

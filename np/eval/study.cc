@@ -74,8 +74,10 @@ class Builder {
   absl::Status Add(const Variation& variation) {
     std::vector<Pipeline*> repeats;
     for (int i = 0; i < variation.file.config().seeds(); ++i) {
-      ABSL_ASSIGN_OR_RETURN(Pipeline pipeline,
-                            Pipeline::Assemble(variation.file, i));
+      ABSL_ASSIGN_OR_RETURN(
+          Pipeline pipeline,
+          Pipeline::Assemble(variation.file, i,
+                             i > 0 ? repeats[0]->data : nullptr));
       ABSL_RETURN_IF_ERROR(variation.file.Locate(Count(pipeline), FieldPath()));
       repeats.push_back(&study_.pipelines.emplace_back(std::move(pipeline)));
     }

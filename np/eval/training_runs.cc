@@ -14,11 +14,11 @@
 #include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
 #include "np/core/device.h"
+#include "np/core/errors.h"
 #include "np/core/file_lock.h"
-#include "np/core/parallel.h"
 #include "np/core/ranks.h"
+#include "np/core/stop_signals.h"
 #include "np/eval/model_store.h"
-#include "np/train/stop_signals.h"
 #include "np/train/train.h"
 
 namespace np {
@@ -39,9 +39,10 @@ absl::Status TrainOne(const Pipeline::Entry& entry, const EvalOptions& options,
   const fs::path path = options.model_dir / ModelFileName(entry.recipe);
   std::unique_ptr<FileLock> lock;
   if (Leads()) {
-    ABSL_ASSIGN_OR_RETURN(
-        lock, FileLock::Wait(Beside(entry, options, "lock"), path.string(),
-                             StopSignals::Came));
+    auto waited = FileLock::Wait(Beside(entry, options, "lock"), path.string(),
+                                 StopSignals::Came);
+    if (!waited.ok()) ThrowIfStopped();
+    ABSL_ASSIGN_OR_RETURN(lock, std::move(waited));
   }
   if (OnAnyRank(Leads() && !options.retrain && fs::exists(path))) {
     ABSL_ASSIGN_OR_RETURN(const bool loaded,

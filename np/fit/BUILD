@@ -2,6 +2,7 @@
 
 package(default_visibility = [
     "//np/fuzz:__pkg__",
+    "//python:__pkg__",
     "//tools:__pkg__",
 ])
 
@@ -54,15 +55,24 @@ cc_library(
 cc_library(
     name = "predict",
     srcs = [
+        "answer.cc",
         "predict.cc",
         "query.cc",
         "suggest.cc",
     ],
     hdrs = [
+        "answer.h",
         "predict.h",
         "query.h",
         "suggest.h",
     ],
+    deps = [":fitted_model"],
+)
+
+cc_library(
+    name = "one_model",
+    srcs = ["one_model.cc"],
+    hdrs = ["one_model.h"],
     deps = [":fitted_model"],
 )
 

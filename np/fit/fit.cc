@@ -11,10 +11,10 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
+#include "np/core/errors.h"
 #include "np/core/file.h"
 #include "np/core/file_lock.h"
 #include "np/core/options.h"
-#include "np/core/parallel.h"
 #include "np/data/table/table.h"
 #include "np/eval/model_store.h"
 #include "np/eval/report/report.h"
@@ -25,6 +25,7 @@
 #include "np/fit/figures.h"
 #include "np/fit/fitted_model.h"
 #include "np/fit/plan.h"
+#include "np/io/table_file.h"
 #include "np/train/train.h"
 #include "np/train/trainer.h"
 
@@ -198,7 +199,7 @@ class Contest {
     const bool against_baseline = evaluation_.results.size() > kBaselines &&
                                   kept_ < &pipeline_.entries[0] + kBaselines;
     return lead.log_likelihood >
-           (against_baseline ? lead.ci95.value_or(0) / 1.96 : 0);
+           (against_baseline ? lead.ci95.value_or(0) / kErrorsInCi95 : 0);
   }
 
   Pipeline pipeline_;
@@ -222,11 +223,15 @@ absl::StatusOr<TableData> TableOf(const Config& config) {
         "} }");
   }
   TableData columns = config.data().GetExtension(table);
-  FieldPath unused;
-  ABSL_RETURN_IF_ERROR(Validate(columns, unused));
+  ABSL_RETURN_IF_ERROR(Validate(columns));
   if (!columns.has_split_seed()) columns.set_split_seed(config.seed());
   Resolve(columns);
   return columns;
+}
+
+std::string FromAnywhere(const std::string& path) {
+  return LentTable::Find(path) ? path
+                               : fs::absolute(path).lexically_normal().string();
 }
 
 constexpr char kUnfinished[] = ".unfinished";
@@ -245,11 +250,16 @@ absl::Status Publish(const Contest& contest, const fs::path& folder) {
 
 absl::Status Run(Config config, const FitOptions& options,
                  Evaluation& evaluation) {
+  if (!(options.minutes > 0 && options.minutes <= kMaxMinutes) ||
+      options.steps < 0) {
+    return absl::InvalidArgumentError(
+        "minutes and steps must be positive, and minutes at most a million");
+  }
+  const absl::Duration time = absl::Minutes(options.minutes);
   // The rest of the time is for the report.
   const absl::Time deadline =
-      options.steps > 0
-          ? absl::InfiniteFuture()
-          : absl::Now() + 0.98 * options.time - absl::Seconds(1.5);
+      options.steps > 0 ? absl::InfiniteFuture()
+                        : absl::Now() + 0.98 * time - absl::Seconds(1.5);
   if (options.threads > 0) at::set_num_threads(options.threads);
   ABSL_ASSIGN_OR_RETURN(const TableData columns, TableOf(config));
   ABSL_ASSIGN_OR_RETURN(const auto split, SplitTable::Read(columns));
@@ -260,10 +270,9 @@ absl::Status Run(Config config, const FitOptions& options,
   }
   config = Plan(std::move(config), *split);
   TableData& planned = *config.mutable_data()->MutableExtension(table);
-  planned.set_path(fs::absolute(columns.path()).lexically_normal().string());
+  planned.set_path(FromAnywhere(columns.path()));
   if (columns.has_test_tasks()) {
-    planned.set_test_tasks(
-        fs::absolute(columns.test_tasks()).lexically_normal().string());
+    planned.set_test_tasks(FromAnywhere(columns.test_tasks()));
   }
   ABSL_RETURN_IF_ERROR(KeepOnly(options.only, config));
 
@@ -286,7 +295,7 @@ absl::Status Run(Config config, const FitOptions& options,
   // Another budget makes other schedules, and so does not continue these.
   const std::string budget = options.steps > 0
                                  ? absl::StrCat(options.steps, "steps")
-                                 : absl::FormatDuration(options.time);
+                                 : absl::FormatDuration(time);
   Contest contest(std::move(pipeline), std::move(validation), std::move(test),
                   options.output_dir / kUnfinished / budget);
   ABSL_RETURN_IF_ERROR(contest.Run(options.steps, deadline));
@@ -306,6 +315,18 @@ absl::Status Run(Config config, const FitOptions& options,
 }
 
 }  // namespace
+
+absl::StatusOr<Config> FitConfig(const fs::path& file, const TableData& columns,
+                                 std::optional<uint64_t> seed) {
+  Config config;
+  if (!file.empty()) {
+    ABSL_ASSIGN_OR_RETURN(ConfigText text, ConfigText::Read(file));
+    config = std::move(text.config);
+  }
+  if (seed) config.set_seed(*seed);
+  Override(columns, *config.mutable_data()->MutableExtension(table));
+  return config;
+}
 
 absl::StatusOr<Evaluation> Fit(Config config, const FitOptions& options) {
   Evaluation evaluation;

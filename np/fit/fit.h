@@ -3,21 +3,24 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "absl/time/time.h"
+#include "np/data/table/table.pb.h"
 #include "np/eval/config.pb.h"
 #include "np/eval/report/results.h"
 
 namespace np {
 
+inline constexpr double kMaxMinutes = 1e6;
+
 struct FitOptions {
   // Gets model.safetensors, config.pbtxt, results.json and report.html.
   std::filesystem::path output_dir;
   // For all of the work.
-  absl::Duration time = absl::Minutes(5);
+  double minutes = 5;
   // If above 0, no model takes more steps, and the time does not count. A fit
   // then repeats exactly.
   int64_t steps = 0;
@@ -27,6 +30,11 @@ struct FitOptions {
   // The processor's cores, if 0.
   int threads = 0;
 };
+
+// The config in `file`, if that is not empty, as the other two override it.
+absl::StatusOr<Config> FitConfig(const std::filesystem::path& file,
+                                 const TableData& columns,
+                                 std::optional<uint64_t> seed);
 
 // For a config whose data is a table, and which has no experiments. Trains a
 // constant, a GP and networks, and keeps the one that validates best. A failure

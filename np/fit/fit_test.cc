@@ -75,6 +75,11 @@ double ScoreOf(const Evaluation& evaluation, const std::string& name) {
       .log_likelihood;
 }
 
+std::vector<Column> Columns(const FittedModel& fitted, const Query& query,
+                            const Request& request) {
+  return AsColumns(fitted, request, Predict(fitted, query, request).value());
+}
+
 class FitTest : public testing::Test {
  protected:
   static const Evaluation& Fitted() {
@@ -104,7 +109,7 @@ class FitTest : public testing::Test {
     const Query query = Ask(fitted, context, targets);
     const Table table = {
         .rows = query.table.rows,
-        .columns = Predict(fitted, query, samples, 0)->columns};
+        .columns = Columns(fitted, query, {.samples = samples})};
     std::vector<size_t> all(table.columns.size());
     std::iota(all.begin(), all.end(), 0);
     return ParseNumbers(table, all).value();
@@ -170,7 +175,7 @@ TEST_F(FitTest, TheLikelihoodIsADensityWithThePrintedMoments) {
     const Query query =
         Ask(fitted, "a,2,0.5\n", absl::StrFormat("a,5,%g\na,6,\n", i * kStep));
     const double density =
-        std::exp(*Predict(fitted, query, 0, 0)->log_likelihood);
+        std::exp(*Predict(fitted, query, {})->log_likelihood);
     mass += density * kStep;
     mean += density * kStep * i * kStep;
   }
@@ -229,8 +234,7 @@ TEST(FormatTest, OpensAModelOfVersion1) {
       FittedModel::Load("np/fit/testdata/version_1.safetensors").value();
   const Query query =
       Query::Read(fitted, "examples/known.csv", "examples/asked.csv").value();
-  const Table table = {.rows = 6,
-                       .columns = Predict(fitted, query, 0, 0)->columns};
+  const Table table = {.rows = 6, .columns = Columns(fitted, query, {})};
   EXPECT_THAT(
       ParseNumbers(table, {0, 1}).value(),
       ElementsAre(

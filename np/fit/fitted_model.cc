@@ -1,16 +1,15 @@
 #include "np/fit/fitted_model.h"
 
-#include <ATen/ops/cat.h>
-
 #include <algorithm>
 #include <cmath>
 #include <set>
 #include <utility>
 
 #include "absl/status/status_macros.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "np/core/model_file.h"
 #include "np/core/options.h"
-#include "np/core/requirements.h"
 #include "np/data/table/records.h"
 #include "np/deploy/autoregressive.pb.h"
 #include "np/eval/model_store.h"
@@ -30,21 +29,61 @@ bool IsSurveyed(const TableData& columns) {
          survey.channel_size() == columns.output_size() + columns.side_size();
 }
 
+// Their survey has no range, and so refuses no value.
+TableData PlainColumns(const Shape& shape) {
+  const auto name = [](std::string_view stem, int index, int count) {
+    return count == 1 ? std::string(stem) : absl::StrCat(stem, index + 1);
+  };
+  TableData columns;
+  columns.add_task("task");
+  for (int d = 0; d < shape.input_dims; ++d) {
+    columns.add_input(name("x", d, shape.input_dims));
+    columns.mutable_survey()->add_input();
+  }
+  for (int c = 0; c < shape.channels(); ++c) {
+    *(c < shape.outputs ? columns.add_output() : columns.add_side()) =
+        name("y", c, shape.channels());
+    columns.mutable_survey()->add_channel()->set_deviation(1);
+  }
+  return columns;
+}
+
 }  // namespace
+
+DeploymentConfig DefaultDeployment(const Model& model) {
+  DeploymentConfig config;
+  if (model.latent() != nullptr) {
+    SelectPlugin("np.latent_sampling", config);
+  } else if (model.denoiser() != nullptr) {
+    SelectPlugin("np.denoising", config);
+  } else {
+    config.MutableExtension(autoregressive)->set_growth(kBlockGrowth);
+  }
+  return config;
+}
 
 absl::StatusOr<FittedModel> FittedModel::Create(Recipe recipe,
                                                 const NamedTensors& weights) {
   FittedModel fitted;
   fitted.recipe_ = std::move(recipe);
-  FieldPath unused;
-  ABSL_RETURN_IF_ERROR(Validate(fitted.recipe_, unused));
-  if (!IsSurveyed(fitted.columns())) {
-    return absl::InvalidArgumentError("this model was not fitted to a table");
+  ABSL_RETURN_IF_ERROR(Validate(fitted.recipe_));
+  Resolve(fitted.recipe_);
+  const DataConfig& data = fitted.recipe_.data();
+  if (IsSurveyed(data.GetExtension(table))) {
+    fitted.columns_ = data.GetExtension(table);
+    fitted.shape_ = ShapeOf(fitted.columns_);
+  } else if (absl::StrContains(ToText(data), "[np.table]")) {
+    // Its shape would come from whatever file it names.
+    return absl::InvalidArgumentError(
+        "this model learned from a table, but not by `fit`");
+  } else {
+    ABSL_ASSIGN_OR_RETURN(const auto source, DataRegistry::Create(data));
+    fitted.shape_ = source->shape();
+    fitted.columns_ = PlainColumns(fitted.shape_);
   }
-  fitted.shape_ = ShapeOf(fitted.columns());
   ABSL_ASSIGN_OR_RETURN(fitted.model_, CreateModel(fitted.recipe_.model(),
                                                    fitted.shape_, Random(0)));
-  ABSL_RETURN_IF_ERROR(RequireExactDensity(*fitted.model_));
+
   ABSL_RETURN_IF_ERROR(LoadWeights(weights, fitted.model_->Parameters()));
   return fitted;
 }
@@ -57,6 +96,10 @@ absl::StatusOr<FittedModel> FittedModel::Load(
                         Create(std::move(recipe), file.weights),
                         _.SetPrepend() << path.string() << ": ");
   return fitted;
+}
+
+absl::Status FittedModel::Save(const std::filesystem::path& path) const {
+  return SaveModel(path, recipe_, *model_);
 }
 
 // A constant gains nothing from autoregression. A network without a GP breaks
@@ -79,15 +122,17 @@ int64_t FittedModel::Subset(const PointList& targets) const {
 }
 
 at::Tensor FittedModel::Deploy(std::span<const TaskData> tasks, Streams streams,
-                               Run run) const {
+                               const DeploymentConfig& chosen, Run run) const {
   return InBatches(tasks, [&](int64_t first, std::span<const TaskData> batch) {
     std::vector<at::Tensor> results;
     // Neighbours with the same subset run together.
     while (!batch.empty()) {
-      DeploymentConfig config;
+      DeploymentConfig config = DefaultDeployment(*model_);
       const int64_t subset = Subset(batch.front().targets);
-      config.MutableExtension(autoregressive)->set_subset(subset);
-      config.MutableExtension(autoregressive)->set_growth(kBlockGrowth);
+      if (subset > 0) {
+        config.MutableExtension(autoregressive)->set_subset(subset);
+      }
+      if (chosen.ByteSizeLong() > 0) config = chosen;
       size_t count = 1;
       while (count < batch.size() && Subset(batch[count].targets) == subset) {
         ++count;
@@ -98,14 +143,15 @@ at::Tensor FittedModel::Deploy(std::span<const TaskData> tasks, Streams streams,
       first += count;
       batch = batch.subspan(count);
     }
-    return at::cat(results, -1);
+    return Joined(results, -1);
   });
 }
 
 double FittedModel::LogLikelihood(std::span<const TaskData> tasks,
-                                  Streams streams) const {
+                                  Streams streams,
+                                  const DeploymentConfig& chosen) const {
   return Deploy(
-             tasks, streams,
+             tasks, streams, chosen,
              [&](const Deployment& deployment, const Task& task, Streams own) {
                return deployment.LogLikelihood(*model_, task, own);
              })
@@ -114,9 +160,10 @@ double FittedModel::LogLikelihood(std::span<const TaskData> tasks,
 }
 
 at::Tensor FittedModel::Sample(std::span<const TaskData> tasks, int64_t samples,
-                               Streams streams) const {
+                               Streams streams,
+                               const DeploymentConfig& chosen) const {
   return Deploy(
-      tasks, streams,
+      tasks, streams, chosen,
       [&](const Deployment& deployment, const Task& task, Streams own) {
         const Inputs& targets = task.targets.inputs;
         return WithoutPadding(

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "np/core/parallel.h"
+#include "np/core/stop_signals.h"
 #include "np/eval/score.h"
 
 namespace np {
@@ -14,6 +15,10 @@ namespace {
 constexpr int64_t kTargetsAtOnce = 4096;
 
 }  // namespace
+
+at::Tensor Joined(at::TensorList parts, int64_t axis) {
+  return parts.size() == 1 ? parts[0] : at::cat(parts, axis);
+}
 
 at::Tensor InBatches(
     std::span<const TaskData> tasks,
@@ -27,10 +32,11 @@ at::Tensor InBatches(
   ParallelEach(std::ssize(batches), [&](int64_t i) {
     results[i] = work(batches[i].data() - tasks.data(), batches[i]);
   });
-  return at::cat(results, -1);
+  return Joined(results, -1);
 }
 
 at::Tensor WithoutPadding(const at::Tensor& values, const Inputs& targets) {
+  if (targets.tasks() == 1) return values.flatten(1);
   return values.flatten(1).index_select(
       1, targets.Mask().flatten().nonzero().squeeze(1));
 }
@@ -47,12 +53,13 @@ at::Tensor ReadMarginals(const Model& model, std::span<const TaskData> tasks,
         const int64_t size = batch.targets.inputs.size();
         std::vector<at::Tensor> slices;
         for (int64_t n = 0; n < size; n += kTargetsAtOnce) {
+          ThrowIfStopped();
           const Points targets =
               batch.targets.Slice(n, std::min(kTargetsAtOnce, size - n));
           slices.push_back(at::stack(
               read(*conditioner->Predict(targets.inputs), targets.y)));
         }
-        return WithoutPadding(at::cat(slices, 2), batch.targets.inputs);
+        return WithoutPadding(Joined(slices, 2), batch.targets.inputs);
       });
 }
 

@@ -11,13 +11,16 @@
 
 namespace np {
 
+// As at::cat, but one part is not copied.
+at::Tensor Joined(at::TensorList parts, int64_t axis);
+
 // Runs work(first, batch) for batches that cover `tasks`, on several threads,
 // and joins the results along their last axis.
 at::Tensor InBatches(
     std::span<const TaskData> tasks,
     absl::FunctionRef<at::Tensor(int64_t, std::span<const TaskData>)> work);
 
-// [W, B, N] -> [W, the targets that are not padding].
+// [W, B, N] -> [W, the targets that are not padding]. A task alone has none.
 at::Tensor WithoutPadding(const at::Tensor& values, const Inputs& targets);
 
 // Predicts every target from its context alone, in bounded memory. From some

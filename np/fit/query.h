@@ -31,12 +31,6 @@ struct Query {
   std::vector<std::string> warnings;
 };
 
-// Adds columns to a user's table, and writes it. In a format that has types,
-// the inputs and outputs that came as text go as numbers.
-absl::Status WriteAnswer(Table table, std::vector<Column> added,
-                         const TableData& columns,
-                         const std::filesystem::path& path);
-
 }  // namespace np
 
 #endif  // NP_FIT_QUERY_H_

@@ -14,8 +14,11 @@
 
 #include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
-#include "np/core/parallel.h"
+#include "np/core/errors.h"
 #include "np/core/random_tensor.h"
+#include "np/core/requirements.h"
+#include "np/core/stop_signals.h"
+#include "np/fit/predict.h"
 #include "np/io/table_file.h"
 
 namespace np {
@@ -64,6 +67,7 @@ class Network {
   // two values that could have the measurement's moments. For a Gaussian this
   // is exact.
   double Gain(const at::Tensor& x) const {
+    ThrowIfStopped();
     double gain = 0;
     for (int c = 0; c < outputs_; ++c) {
       const Inputs sensor = At(x, c);
@@ -146,6 +150,12 @@ absl::StatusOr<Suggestions> Suggest(const FittedModel& fitted,
                                     const Query& query,
                                     const std::filesystem::path& candidates,
                                     int64_t count) {
+  ABSL_RETURN_IF_ERROR(RequireExactDensity(fitted.model())).SetPrepend()
+      << "cannot suggest sites: ";
+  if (count < 1 || count > kMaxCount) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("the sensors must number from 1 to ", kMaxCount));
+  }
   TableData columns = fitted.columns();
   columns.clear_task();
   Wanted wanted = ColumnsOf(columns);
@@ -191,7 +201,8 @@ absl::StatusOr<Suggestions> Suggest(const FittedModel& fitted,
         "under this model, no candidate tells anything about the targets");
   }
   ABSL_ASSIGN_OR_RETURN(Table sites, table.Select(rows));
-  return Suggestions{std::move(sites),
+  return Suggestions{std::move(rows),
+                     std::move(sites),
                      {Column::Of("sensor_rank", ranks),
                       Column::Of("variance_removed", gains)}};
 }

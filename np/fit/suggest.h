@@ -13,6 +13,7 @@ namespace np {
 
 struct Suggestions {
   // The chosen rows of the candidates, the best first.
+  std::vector<int64_t> rows;
   Table sites;
   // Each one's rank, and the share of the targets' variance that it is expected
   // to remove after those before it.

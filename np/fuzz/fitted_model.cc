@@ -22,6 +22,5 @@ void np::Fuzz(std::string_view bytes) {
   if (!fitted.ok()) return;
   const auto query =
       Query::Read(*fitted, "examples/known.csv", "examples/asked.csv");
-  if (query.ok())
-    Predict(*fitted, *query, /*samples=*/1, /*seed=*/0).IgnoreError();
+  if (query.ok()) Predict(*fitted, *query, {.samples = 1}).IgnoreError();
 }

@@ -6,6 +6,7 @@ package(default_visibility = [
     "//np/fit:__pkg__",
     "//np/fuzz:__pkg__",
     "//np/testing:__pkg__",
+    "//python:__pkg__",
 ])
 
 cc_library(
@@ -49,6 +50,7 @@ cc_library(
     deps = [
         ":table",
         "//np/core:file",
+        "//np/core:lent",
         "//third_party:netcdf",
         "//third_party:parquet",
     ],

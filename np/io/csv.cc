@@ -25,7 +25,6 @@
 namespace np {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr std::string_view kSeparators = ",;\t|";
 constexpr int64_t kLastHeaderLine = 100;
 

@@ -18,6 +18,8 @@ namespace {
 // mark missing values with a larger one.
 constexpr double kLargest = 1e30;
 
+bool IsTooLarge(double value) { return std::abs(value) >= kLargest; }
+
 // Whether the one comma in `number` could group thousands, as in -12,345.
 bool MayGroupThousands(std::string_view number) {
   number.remove_prefix(number.find_first_not_of("+-"));
@@ -53,7 +55,7 @@ absl::StatusOr<double> ParseCell(std::string_view cell,
     return absl::InvalidArgumentError(absl::StrCat(
         Quoted(cell), " is not a finite number such as -1234.5 or 1e-3"));
   }
-  if (std::abs(*value) >= kLargest) {
+  if (IsTooLarge(*value)) {
     return absl::InvalidArgumentError(
         absl::StrCat(Quoted(cell), " is past the limit of ", kLargest,
                      "; leave a missing value empty"));
@@ -93,6 +95,12 @@ absl::StatusOr<std::vector<std::vector<double>>> ParseNumbers(
   }
   std::vector<std::vector<double>> numbers;
   for (const size_t column : columns) {
+    // The way through text would give the same numbers, or name the fault.
+    if (auto stored = table.Doubles(column);
+        stored && std::ranges::none_of(*stored, IsTooLarge)) {
+      numbers.push_back(*std::move(stored));
+      continue;
+    }
     ABSL_ASSIGN_OR_RETURN(const Cells cells, table.Text(column));
     std::vector<double>& values = numbers.emplace_back(table.rows);
     for (int64_t row = 0; row < table.rows; ++row) {

@@ -13,7 +13,7 @@
 #include "arrow/array/array_binary.h"
 #include "arrow/array/array_primitive.h"
 #include "arrow/array/builder_primitive.h"
-#include "arrow/array/concatenate.h"
+#include "arrow/compute/api_vector.h"
 #include "arrow/compute/cast.h"
 
 namespace np {
@@ -94,6 +94,9 @@ absl::Status Table::Require(const Wanted& wanted) const {
 }
 
 absl::StatusOr<Cells> Table::Text(size_t column) const {
+  if (columns[column].values->type_id() == arrow::Type::STRING) {
+    return Cells(columns[column].values);
+  }
   const auto strings =
       arrow::compute::Cast(*InSeconds(columns[column].values), arrow::utf8());
   if (strings.ok()) return Cells(*strings);
@@ -102,14 +105,25 @@ absl::StatusOr<Cells> Table::Text(size_t column) const {
                             strings.status().message()));
 }
 
+std::optional<std::vector<double>> Table::Doubles(size_t column) const {
+  const arrow::Array& values = *columns[column].values;
+  if (values.type_id() != arrow::Type::DOUBLE) return std::nullopt;
+  std::vector<double> numbers;
+  numbers.reserve(rows);
+  for (const auto value : static_cast<const arrow::DoubleArray&>(values)) {
+    numbers.push_back(value.value_or(NAN));
+  }
+  return numbers;
+}
+
 absl::StatusOr<Table> Table::Select(std::span<const int64_t> chosen) const {
   Table selected = {.source = source, .rows = std::ssize(chosen)};
+  const arrow::Int64Array indices(
+      selected.rows, arrow::Buffer::Wrap(chosen.data(), chosen.size()));
   for (const auto& [name, values] : columns) {
-    arrow::ArrayVector parts = {values->Slice(0, 0)};
-    for (const int64_t row : chosen) parts.push_back(values->Slice(row, 1));
-    const auto joined = arrow::Concatenate(parts);
-    ABSL_RETURN_IF_ERROR(Check(joined.status()));
-    selected.columns.push_back({name, *joined});
+    const auto taken = arrow::compute::Take(*values, indices);
+    ABSL_RETURN_IF_ERROR(Check(taken.status()));
+    selected.columns.push_back({name, *taken});
   }
   return selected;
 }

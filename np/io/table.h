@@ -1,5 +1,6 @@
-// A user's table. Whatever its format, each column is read as text and then
-// converted by its role, because guessing types would turn the id 007 into 7.
+// A user's table. Whatever its format, each column but one of doubles is read
+// as text and then converted by its role, because guessing types would turn the
+// id 007 into 7.
 
 #ifndef NP_IO_TABLE_H_
 #define NP_IO_TABLE_H_
@@ -7,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -67,6 +69,8 @@ struct Table {
   absl::Status Require(const Wanted& wanted) const;
 
   absl::StatusOr<Cells> Text(size_t column) const;
+  // Nothing, unless the column has the type float64. NaN is a missing value.
+  std::optional<std::vector<double>> Doubles(size_t column) const;
 
   // The given rows, in that order.
   absl::StatusOr<Table> Select(std::span<const int64_t> chosen) const;

@@ -30,6 +30,14 @@ bool IsTextFile(const std::filesystem::path& path) {
 
 absl::StatusOr<Table> ReadTable(const std::filesystem::path& path,
                                 const Wanted& wanted) {
+  if (const auto* lent = LentTable::Find(path.native())) {
+    ABSL_ASSIGN_OR_RETURN(Table table, (*lent)(wanted));
+    table.source = path.string();
+    ABSL_RETURN_IF_ERROR(table.Require(wanted));
+    ABSL_RETURN_IF_ERROR(
+        table.CheckSize(table.rows, std::ssize(wanted.required)));
+    return table;
+  }
   if (IsTextFile(path)) return ReadCsv(path, wanted);
   return FormatOf(path) == Format::kParquet ? ReadParquet(path, wanted)
                                             : ReadNetcdf(path, wanted);

@@ -4,11 +4,17 @@
 #define NP_IO_TABLE_FILE_H_
 
 #include <filesystem>
+#include <functional>
 
 #include "absl/status/statusor.h"
+#include "np/core/lent.h"
 #include "np/io/table.h"
 
 namespace np {
+
+// ReadTable takes a table in memory in place of the file of its name. Columns
+// that are not named need no values.
+using LentTable = Lent<std::function<absl::StatusOr<Table>(const Wanted&)>>;
 
 // Any but .parquet, .pq, .nc, .nc4 and .cdf.
 bool IsTextFile(const std::filesystem::path& path);

@@ -9,7 +9,7 @@
 #include <memory>
 #include <string>
 
-#include "np/core/parallel.h"
+#include "np/core/errors.h"
 #include "np/testing/fixtures.h"
 
 namespace np {

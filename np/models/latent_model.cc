@@ -59,6 +59,10 @@ class EqualMixture : public Distribution {
                            ByTask(parts_->Quantile(probability)));
   }
 
+  at::Tensor AtSpike(const at::Tensor& y) const override {
+    return ByTask(parts_->AtSpike(ByPart(y))).any(-1);
+  }
+
  private:
   at::Tensor LogDensities(const at::Tensor& y) const override {
     return LogMean(parts_->LogDensity(ByPart(y)));

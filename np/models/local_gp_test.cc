@@ -144,6 +144,19 @@ TEST(PointIndex, ManyValuesAtOneInputGiveAFairSample) {
   EXPECT_NEAR(mean, 0.25, 0.06);
 }
 
+TEST(Scaled, ALatentModelsSpikeKeepsItsProbability) {
+  const std::string base = "[np.lnp] { head { [np.bernoulli_gamma] {} } }";
+  const Task task = RandomBatch({}, {0}, 1);
+  const auto at_zero = [&](const std::string& scale) {
+    return MakeModel("[np.scaled] { channel { scale: " + scale + " } base { " +
+                     base + " } }")
+        ->Predict(task.context, task.targets.inputs)
+        ->LogDensity(task.targets.y.mul(0))
+        .item<double>();
+  };
+  EXPECT_DOUBLE_EQ(at_zero("10"), at_zero("1"));
+}
+
 TEST(Scaled, ADensityGainsTheJacobianAndASpikeDoesNot) {
   const std::string base = "[np.trivial] { head { [np.bernoulli_gamma] {} } }";
   const auto plain = MakeModel(base);

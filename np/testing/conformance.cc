@@ -7,8 +7,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "np/core/device.h"
+#include "np/core/errors.h"
 #include "np/core/objective.h"
-#include "np/core/parallel.h"
 #include "np/testing/expectations.h"
 #include "np/testing/model_checks.h"
 

@@ -4,9 +4,8 @@
 
 #include <utility>
 
-#include "absl/crc/crc32c.h"
 #include "absl/strings/str_cat.h"
-#include "np/core/file.h"
+#include "np/core/program.h"
 #include "np/core/ranks.h"
 
 namespace np {
@@ -21,12 +20,6 @@ at::Tensor ThisProgram() {
 }
 
 }  // namespace
-
-uint32_t ProgramChecksum() {
-  static const absl::crc32c_t kChecksum =
-      absl::ComputeCrc32c(ReadFile("/proc/self/exe", kMaxBytes).value());
-  return static_cast<uint32_t>(kChecksum);
-}
 
 absl::StatusOr<std::optional<ModelFile>> Checkpoint::Read() const {
   if (!std::filesystem::exists(path)) return std::nullopt;

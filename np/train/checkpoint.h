@@ -11,9 +11,6 @@
 
 namespace np {
 
-// Tells builds of the running program apart.
-uint32_t ProgramChecksum();
-
 // Where one training run keeps its state. Every error is an Unavailable.
 struct Checkpoint {
   // Nothing, if there is no state to continue from.

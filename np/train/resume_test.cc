@@ -12,8 +12,8 @@
 #include <vector>
 
 #include "np/core/file.h"
+#include "np/core/stop_signals.h"
 #include "np/testing/fixtures.h"
-#include "np/train/stop_signals.h"
 #include "np/train/train.h"
 
 namespace np {

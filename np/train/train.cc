@@ -7,12 +7,12 @@
 #include "absl/status/status_macros.h"
 #include "absl/strings/str_format.h"
 #include "absl/time/clock.h"
+#include "np/core/errors.h"
 #include "np/core/options.h"
-#include "np/core/parallel.h"
 #include "np/core/ranks.h"
+#include "np/core/stop_signals.h"
 #include "np/core/text_proto.h"
 #include "np/train/progress.h"
-#include "np/train/stop_signals.h"
 
 namespace np {
 namespace {

@@ -13,9 +13,10 @@ from pathlib import Path
 import lab
 import neuralprocesses.torch as nps
 import torch
+from ardnp._neuralprocesses import Reading, parts, taps_in_out
 from networks import LAYERS, MAX_NOISE_VARIANCE, Network, Points, level_query, noised
 from safetensors.torch import save_file
-from torch import Tensor, nn
+from torch import Tensor
 
 FOLDER = Path(__file__).resolve().parents[2] / "np/models/testdata"
 BATCH, CONTEXT_SIZE, TARGETS = 2, 15, 20
@@ -35,38 +36,13 @@ NETWORKS = {
 RANGES = {1: [(-2.0, 2.0)], 2: [(-1.0, 1.0), (-0.25, 1.0)]}
 
 
-def parts(module: nn.Module, kinds: type | tuple[type, ...]) -> list[nn.Module]:
-    return [part for part in module.modules() if isinstance(part, kinds)]
-
-
-def weighted_layers(model: nps.Model) -> dict[str, nn.Module]:
-    """The layers that have a weight and a bias, by our names, in running order."""
-    (unet,) = parts(model, nps.UNet)
-    blocks = [*unet.before_turn_layers, *reversed(unet.after_turn_layers)]
-    layers = {
-        f"unet.{i}": block[0] if isinstance(block, nn.Sequential) else block
-        for i, block in enumerate(blocks)
-    }
-    layers["final"] = unet.final_linear
-    for linear in parts(model, nn.Linear):
-        layers["linear"] = linear
-    return layers
-
-
-def taps_in_out(layer: nn.Module) -> Tensor:
-    """A layer's weight as [tap, in, out]."""
-    weight = layer.weight.reshape(*layer.weight.shape[:2], -1)
-    transposed = getattr(layer, "transposed", False)
-    return weight.permute(2, 0, 1) if transposed else weight.permute(2, 1, 0)
-
-
 def randomise(model: nps.Model, network: Network) -> None:
     """Draws weights that carry a signal through every layer.
 
     With the default weights the context barely reaches the deep layers, and a
     mistake in one of them would pass a test.
     """
-    for name, layer in weighted_layers(model).items():
+    for name, layer in Reading(model).layers.items():
         taps, inputs, _ = taps_in_out(layer).shape
         if getattr(layer, "transposed", False):
             taps /= 2**network.dimensions  # The stride skips the other taps.
@@ -74,61 +50,19 @@ def randomise(model: nps.Model, network: Network) -> None:
         gain = 2**0.5 if name.startswith("unet") else 1.5**-network.dimensions
         layer.weight.normal_(std=gain / math.sqrt(taps * inputs))
         layer.bias.normal_(std=0.15)
-    for set_conv in parts(model, nps.SetConv):
+    for set_conv in parts(model, "SetConv"):
         cells = torch.empty(()).uniform_(0.7, 1.6)
         set_conv.log_scale.copy_(torch.log(cells / network.points_per_unit))
 
 
-def head_columns(network: Network) -> list[int]:
-    """For each of our head's columns, the reference's column.
-
-    Its rows are the mean, the factor's columns and the variance, each with one
-    entry for every output. Ours go output by output, with the variance second.
-    """
-    rows = [0, network.rank + 1, *range(1, network.rank + 1)]
-    return [row * network.layers + f for f in range(network.layers) for row in rows]
-
-
 def export_weights(model: nps.Model, network: Network) -> dict[str, Tensor]:
-    weights = {
-        f"{name}.log_scale": torch.stack(
-            [set_conv.log_scale for set_conv in parts(coder, nps.SetConv)]
-        )
-        for name, coder in [("encoder", model.encoder), ("decoder", model.decoder)]
-    }
-    layers = weighted_layers(model)
-    last = list(layers)[-1]
-    for name, layer in layers.items():
-        weight = taps_in_out(layer)
-        if not name.startswith("unet"):
-            weight = weight.squeeze(0)
-        columns = head_columns(network) if name == last else slice(None)
-        weights[f"{name}.weight"] = weight[..., columns]
-        weights[f"{name}.bias"] = layer.bias[columns]
     prefix = "weights/base." if network.layers > 1 else "weights/"
-    return {prefix + name: value.float() for name, value in weights.items()}
+    weights = Reading(model).weights().items()
+    return {prefix + name: torch.tensor(value).float() for name, value in weights}
 
 
 def config(model: nps.Model, network: Network, inputs: list[Tensor]) -> str:
-    """Our text proto for the model, on the grid that it takes for these inputs."""
-    (unet,) = parts(model, nps.UNet)
-    pooled = [isinstance(block, nn.Sequential) for block in unet.before_turn_layers]
-    assert pooled == sorted(pooled, reverse=True), "Only leading layers may pool."
-    text = (
-        f"points_per_unit: {network.points_per_unit} levels: {network.levels} "
-        f"channels: {network.channels} kernel: {network.kernel} "
-        f"pooled_levels: {sum(pooled)}"
-    )
-    grid = model.encoder.disc(*inputs)
-    for axis in grid if isinstance(grid, tuple) else [grid]:
-        lower = axis[0, 0, 0].item()
-        upper = lower + axis.shape[-1] / network.points_per_unit
-        text += f" domain {{ lower: {lower} upper: {upper} }}"
-    text = f"network {{ {text} }}"
-    if network.rank:
-        text = f"[np.conv_gnp] {{ rank: {network.rank} waves: 0 {text} }}"
-    else:
-        text = f"[np.conv_cnp] {{ {text} }}"
+    text = Reading(model).config(*inputs)
     if network.layers > 1:
         text = (
             f"[np.ar_dnp] {{ layers: {network.layers} "

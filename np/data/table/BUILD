@@ -25,7 +25,7 @@ np_plugin(
     conformance = ["data { [np.table] { path: 'examples/el_nino.csv' task: 'year' input: 'month' output: 'temperature' } }"],
     test_data = ["//examples"],
     deps = [
-        "//np/data:shuffle",
+        "//np/core:data_set",
         "//np/io:task_file",
     ],
 )

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "np/data/shuffle.h"
+#include "np/core/random.h"
 
 namespace np {
 namespace {

@@ -89,11 +89,12 @@ absl::Status CheckScale(const Table& table, std::string_view name,
 }
 
 absl::StatusOr<Values> ParseLevels(const Table& table, size_t column,
+                                   const TableData& options,
                                    const TableSurvey::Column& known) {
   ABSL_ASSIGN_OR_RETURN(const Cells cells, table.Text(column));
   Values levels(table.rows, NAN);
   for (int64_t row = 0; row < table.rows; ++row) {
-    if (IsMissing(cells[row])) continue;
+    if (IsMissingCell(cells[row], options)) continue;
     const auto level =
         std::ranges::find_if(known.level(), [&](std::string_view name) {
           return absl::EqualsIgnoreCase(name, cells[row]);
@@ -121,7 +122,7 @@ absl::Status ParseColumns(const Table& table, const TableData& options,
     if (known.time()) {
       ABSL_ASSIGN_OR_RETURN(place, ParseTimes(table, column));
     } else if (!known.level().empty()) {
-      ABSL_ASSIGN_OR_RETURN(place, ParseLevels(table, column, known));
+      ABSL_ASSIGN_OR_RETURN(place, ParseLevels(table, column, options, known));
     } else {
       numeric.push_back(column);
       places.push_back(&place);
@@ -346,6 +347,13 @@ void Records::Add(int64_t row, int channel, PointList& points) const {
   AddInput(row, points);
   points.channel.push_back(channel);
   points.y.push_back(y[channel][row]);
+}
+
+bool IsMissingCell(std::string_view cell, const TableData& options) {
+  return IsMissing(cell) ||
+         std::ranges::any_of(options.missing(), [cell](double mark) {
+           return IsMark(ParseFinite(cell).value_or(NAN), mark);
+         });
 }
 
 bool MayMarkMissing(double value) {

@@ -57,6 +57,9 @@ struct Records {
   std::vector<uint64_t> sites;
 };
 
+// Empty, a word such as NA, or one of the options' `missing` numbers.
+bool IsMissingCell(std::string_view cell, const TableData& options);
+
 // Such as -999, which many files use for a missing value.
 bool MayMarkMissing(double value);
 

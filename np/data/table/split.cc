@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "absl/status/status_macros.h"
-#include "np/data/shuffle.h"
+#include "np/core/random.h"
 #include "np/io/numbers.h"
 #include "np/io/times.h"
 

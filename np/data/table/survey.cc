@@ -33,11 +33,9 @@ absl::Status SurveyCovariate(const Table& table, const TableData& options,
   std::set<std::string> levels;
   bool numeric = false;
   for (int64_t row = 0; row < table.rows; ++row) {
-    const std::optional<double> number = ParseFinite(cells[row]);
-    if (IsMissing(cells[row]) ||
-        (number && std::ranges::count(options.missing(), *number) > 0)) {
+    if (IsMissingCell(cells[row], options)) {
       found.set_gaps(true);
-    } else if (number) {
+    } else if (ParseFinite(cells[row])) {
       numeric = true;
     } else if (!numeric &&
                levels.insert(absl::AsciiStrToLower(cells[row])).second &&
@@ -205,7 +203,7 @@ absl::Status SurveyValues(const Table& table, const Records& records,
   FindSites(records, rows, options.has_site(), survey);
 
   std::vector<uint64_t> hashes = {HashOf(records.tasks.of_row),
-                                  HashOf(records.sites)};
+                                  HashOf(records.sites), HashOf(parts)};
   for (const auto* columns : {&records.x, &records.y, &records.covariates}) {
     for (const auto& column : *columns) hashes.push_back(HashOf(column));
   }

@@ -132,6 +132,10 @@ class TableDataSet : public TablePart {
         validation_(split, kValidation, kValidation),
         simulator_(std::move(simulator)) {}
 
+  void Pin(DataConfig& config) const override {
+    *config.MutableExtension(table)->mutable_survey() = options().survey();
+  }
+
   TaskData Draw(int64_t context_size, int64_t target_size,
                 Random random) const override {
     if (simulator_ && random.Uniform() < options().simulated_share()) {
@@ -281,7 +285,9 @@ absl::StatusOr<std::shared_ptr<const SplitTable>> SplitTable::Read(
   ABSL_RETURN_IF_ERROR(SurveyValues(file, records, parts, options));
   if (earlier.has_fingerprint() &&
       earlier.fingerprint() != options.survey().fingerprint()) {
-    return file.Error("its values have changed since the config was written");
+    return file.Error(
+        "its values or their split have changed from those that the config "
+        "surveyed");
   }
   const int covariates = ShapeOf(options).covariates;
   if (covariates > kMaxCovariates) {

@@ -248,5 +248,20 @@ TEST(TableTest, ASimulatorTrainsAndTheTableValidates) {
       20);
 }
 
+TEST(TableMarksTest, AMarkIsAGapInAnyCovariate) {
+  const TableSurvey survey =
+      Survey(Rows() + "19,9,30,1,-99.899998,-999\n",
+             "task: 'task' covariate: ['z', 'kind'] missing: [-99.9, -999]");
+  EXPECT_TRUE(survey.covariate(0).gaps());
+  EXPECT_GT(survey.covariate(0).min(), 0);
+  EXPECT_TRUE(survey.covariate(1).gaps());
+  EXPECT_THAT(survey.covariate(1).level(), ElementsAre("a", "b"));
+}
+
+TEST(TableSurveyTest, TheFingerprintCoversTheSplit) {
+  EXPECT_NE(Survey(Rows()).fingerprint(),
+            Survey(Rows(), "task: 'task' split_by: 'group'").fingerprint());
+}
+
 }  // namespace
 }  // namespace np

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+#include <mutex>
 #include <numbers>
 #include <string>
 #include <utility>
@@ -207,6 +208,9 @@ void Plot::Add(Series added) {
 }
 
 absl::StatusOr<std::string> DrawSvg(const Plot& plot) {
+  // plplot's state is global.
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
   // Draw into memory: plplot exits the process if it cannot open a path.
   char* buffer = nullptr;
   size_t size = 0;

@@ -61,7 +61,7 @@ struct Plot {
 };
 
 // An <svg> element to put in an HTML page. Values that are not finite leave
-// gaps. Not thread-safe, since plplot's state is global.
+// gaps.
 absl::StatusOr<std::string> DrawSvg(const Plot& plot);
 
 }  // namespace np

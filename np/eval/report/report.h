@@ -17,7 +17,7 @@ namespace np {
 // break.
 std::string FormatTable(const Evaluation& evaluation);
 
-// Writes results.json and report.html into `output_dir`. Not thread-safe.
+// Writes results.json and report.html into `output_dir`.
 absl::Status WriteReport(const Evaluation& evaluation,
                          const std::filesystem::path& output_dir);
 

@@ -48,7 +48,7 @@ Summary Summarize(const Result& result) {
   Summary summary;
   summary.tasks = std::ssize(scores);
   summary.log_likelihood = Mean(scores);
-  if (summary.tasks > 1) summary.ci95 = 1.96 * StandardError(scores);
+  if (summary.tasks > 1) summary.ci95 = kErrorsInCi95 * StandardError(scores);
   for (auto& [size, values] : scores_by_size) {
     summary.log_likelihood_by_context_size[size] = Mean(values);
     for (double& value : values) value = std::exp(value);

@@ -11,6 +11,9 @@
 
 namespace np {
 
+// Standard errors.
+inline constexpr double kErrorsInCi95 = 1.96;
+
 // Means over tasks. A task whose score is not finite is never left out, since
 // that would flatter the model: it makes its means not finite too.
 struct Summary {

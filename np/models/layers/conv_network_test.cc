@@ -15,7 +15,7 @@
 #include <string>
 #include <vector>
 
-#include "np/core/parallel.h"
+#include "np/core/errors.h"
 #include "np/core/random_tensor.h"
 #include "np/models/layers/plain_network.h"
 #include "np/testing/fixtures.h"

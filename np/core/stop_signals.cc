@@ -1,4 +1,4 @@
-#include "np/train/stop_signals.h"
+#include "np/core/stop_signals.h"
 
 #include <array>
 #include <atomic>
@@ -46,5 +46,7 @@ bool StopSignals::Came() {
   if (pending != 0) seen = true;
   return seen;
 }
+
+void StopSignals::PassOn() { seen = false; }
 
 }  // namespace np
