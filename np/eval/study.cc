@@ -156,8 +156,9 @@ class Builder {
   // All the models are held in memory.
   absl::Status Count(const Pipeline& pipeline) {
     constexpr int64_t kMaxParameters = 300'000'000;
-    for (const Pipeline::Entry& entry : pipeline.entries)
+    for (const Pipeline::Entry& entry : pipeline.entries) {
       parameters_ += CountParameters(*entry.model);
+    }
     if (parameters_ <= kMaxParameters) return absl::OkStatus();
     return absl::InvalidArgumentError(
         absl::StrCat("over all sweeps and seeds, the models have more than ",
@@ -235,8 +236,9 @@ absl::StatusOr<Study> Study::Assemble(const ConfigFile& file,
 void Study::KeepShard(int shard, int shards) {
   std::map<const Pipeline::Entry*, int> turns;
   for (Group& group : groups) {
-    for (const Row& row : group.rows)
+    for (const Row& row : group.rows) {
       turns.emplace(row.entries.front(), turns.size());
+    }
     std::erase_if(group.rows, [&](const Row& row) {
       return turns[row.entries.front()] % shards != shard;
     });

@@ -250,7 +250,7 @@ absl::Status Publish(const Contest& contest, const fs::path& folder) {
 
 absl::Status Run(Config config, const FitOptions& options,
                  Evaluation& evaluation) {
-  if (!(options.minutes > 0 && options.minutes <= kMaxMinutes) ||
+  if (!(options.minutes > 0) || options.minutes > kMaxMinutes ||
       options.steps < 0) {
     return absl::InvalidArgumentError(
         "minutes and steps must be positive, and minutes at most a million");

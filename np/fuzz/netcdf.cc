@@ -33,8 +33,9 @@ constexpr size_t kMaxCells = kMaxLength * kMaxLength * kMaxLength * kMaxLength;
 
 std::vector<double> Numbers(Words words) {
   std::vector<double> numbers;
-  for (const std::string& word : words)
+  for (const std::string& word : words) {
     numbers.push_back(std::strtod(word.c_str(), nullptr));
+  }
   return numbers;
 }
 
@@ -92,8 +93,9 @@ void Apply(int file, Words words) {
   if (words[0] == "var") AddVariable(file, words);
   int variable = 0;
   if (nc_inq_varid(file, words[1].c_str(), &variable) != NC_NOERR) return;
-  if (words[0] == "att" && words.size() > 3)
+  if (words[0] == "att" && words.size() > 3) {
     AddAttribute(file, variable, words);
+  }
   if (words[0] == "put") {
     nc_enddef(file);
     Put(file, variable, words.subspan(2));

@@ -57,8 +57,9 @@ class ResumeTest : public testing::Test {
               *model, checkpoint_);
     if (!history.ok()) return history.status();
     std::vector<double> outcome(1, Checksum({"", model->Parameters()}));
-    for (const Validation& validation : *history)
+    for (const Validation& validation : *history) {
       outcome.push_back(validation.value);
+    }
     return outcome;
   }
 

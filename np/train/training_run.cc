@@ -99,8 +99,9 @@ absl::Status TrainingRun::Restore(NamedTensors state) {
   const auto stored = state.extract("course");
   const std::vector<double> course =
       stored ? ToVector(stored.mapped()) : std::vector<double>();
-  if (course.size() < 2 ||
-      !(0 <= course[0] && course[0] <= course[1] && course[1] <= last_step_)) {
+  const bool in_order = course.size() >= 2 && 0 <= course[0] &&
+                        course[0] <= course[1] && course[1] <= last_step_;
+  if (!in_order) {
     return absl::DataLossError("its steps are not those of this schedule");
   }
   ABSL_RETURN_IF_ERROR(LoadWeights(state, Live()));

@@ -41,6 +41,8 @@ def _arrow_table(
         if not _is_among(name, wanted):
             return pa.nulls(rows)
         values = pd.Series(column(name), copy=False)
+        if isinstance(values.dtype, np.dtype) and not values.dtype.isnative:
+            values = values.astype(values.dtype.newbyteorder())
         typed = values.dtype.kind in "biufmM"
         return pa.array(values if typed else values.astype("string"))
 

@@ -40,7 +40,7 @@ def _configs() -> Path:
 
 
 def _listed(names: Names) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
+    return [names] if isinstance(names, str) else list(map(str, names))
 
 
 def _table_source(table: Table | None) -> _core._Source | None:
@@ -111,6 +111,8 @@ def fit(
     trains on a `simulator`'s tasks, in the table's units. With an `output_dir`
     the files are kept, and a fit that was stopped resumes.
     """
+    if config is None and (data is None or not (len(inputs) and len(outputs))):
+        raise TypeError("fit needs data, inputs and outputs")
     if minutes is not None and steps:
         raise ValueError("minutes cannot go with steps")
     next_task, shape = _supply(simulator)

@@ -79,6 +79,12 @@ def test_a_frame_keeps_its_index_types_and_order(model, known, asked):
     assert_allclose(found["temperature_mean"], expected[::-1], rtol=1e-6)
 
 
+@pytest.mark.parametrize("kind", [">f8", "Float64", "float32", "int8[pyarrow]"])
+def test_numbers_mean_the_same_in_any_type(model, known, asked, kind):
+    found = model.predict(known, asked.astype({"month": kind}))["temperature_sd"]
+    assert_array_equal(found, model.predict(known, asked)["temperature_sd"])
+
+
 def test_a_repeated_index_adds_no_rows(model, known, asked):
     found = model.predict(known, asked.set_axis([0] * len(asked)))
     assert_array_equal(found.to_numpy(), model.predict(known, asked).to_numpy())
@@ -158,5 +164,7 @@ def test_faults_are_ordinary_exceptions(model, known, asked):
         ardnp.load("absent.safetensors")
     with pytest.raises(ValueError, match="rain"):
         ardnp.fit(known, **COLUMNS, values="rain")
+    with pytest.raises(TypeError, match="needs data, inputs and outputs"):
+        ardnp.fit(known, inputs="month")
     with pytest.warns(UserWarning, match="no context for 1 of 1 tasks"):
         model.predict(known, asked.assign(year=1900))
