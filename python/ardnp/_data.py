@@ -30,6 +30,12 @@ def as_array(values: Any) -> Array:
     return np.ma.filled(np.ma.asarray(given, dtype=np.float64), np.nan)
 
 
+def as_seed(seed: int) -> int:
+    if not 0 <= seed < 2**64:
+        raise ValueError(f"a seed must be from 0 to 2**64 - 1, not {seed}")
+    return seed
+
+
 def _arrow_table(
     names: Iterable[Any], wanted: list[str], column: Callable[[Any], Any], rows: int
 ) -> Any:
@@ -41,6 +47,8 @@ def _arrow_table(
         if not _is_among(name, wanted):
             return pa.nulls(rows)
         values = pd.Series(column(name), copy=False)
+        if isinstance(values.dtype, pd.SparseDtype):
+            values = values.sparse.to_dense()
         if isinstance(values.dtype, np.dtype) and not values.dtype.isnative:
             values = values.astype(values.dtype.newbyteorder())
         typed = values.dtype.kind in "biufmM"

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar
 from numpy.typing import ArrayLike
 
 from ardnp import _core
-from ardnp._data import Array, Arrays, as_array, wrap
+from ardnp._data import Array, Arrays, as_array, as_seed, wrap
 from ardnp._model import Model
 from ardnp._report import Report
 
@@ -143,6 +143,7 @@ def fit(
         )
         rows, tests = _table_source(data), _table_source(test_tasks)
         text = json.dumps({name: value for name, value in columns.items() if value})
+        seed = None if seed is None else as_seed(seed)
         _core.fit(rows, tests, config, text, seed, options, next_task, shape)
         return Model(_core.load(folder / "model.safetensors"), Report.read(folder))
 
@@ -168,7 +169,7 @@ def train(
     if not isinstance(data, str):
         data = f"[np.supplied] {{ input_dims: {shape[0]} outputs: {shape[1]} }}"
     texts = (data, model, sizes, training, deployment)
-    return Model(_core.train(*texts, seed, device, threads, next_task, shape))
+    return Model(_core.train(*texts, as_seed(seed), device, threads, next_task, shape))
 
 
 def evaluate(

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from ardnp import _core
-from ardnp._data import Data, wrap
+from ardnp._data import Data, as_seed, wrap
 from ardnp._report import Report
 
 
@@ -46,7 +46,7 @@ class Model:
         A frame or a data set gains them as OUT_mean and so on, for each output
         OUT. Arrays give a dict. The seed matters only to an AR DNP.
         """
-        request = _core.Request(moments=True, quantiles=quantiles, seed=seed)
+        request = _core.Request(moments=True, quantiles=quantiles, seed=as_seed(seed))
         asked = wrap(targets)
         values, _ = self._core.predict(_source(context), asked.source, request)
         return asked.with_summaries(request.names(), self.outputs, values)
@@ -68,7 +68,9 @@ class Model:
         """
         if samples < 1:
             raise ValueError("samples must be at least 1")
-        request = _core.Request(samples=samples, seed=seed, deployment=deployment)
+        request = _core.Request(
+            samples=samples, seed=as_seed(seed), deployment=deployment
+        )
         asked = wrap(targets)
         values, _ = self._core.predict(_source(context), asked.source, request)
         return asked.with_samples(request.names(), self.outputs, values)
@@ -82,7 +84,9 @@ class Model:
         deployment: str = "",
     ) -> float:
         """The joint log-density of the targets' values, divided by their number."""
-        request = _core.Request(likelihood=True, seed=seed, deployment=deployment)
+        request = _core.Request(
+            likelihood=True, seed=as_seed(seed), deployment=deployment
+        )
         _, score = self._core.predict(_source(context), wrap(targets).source, request)
         if score is None:
             raise ValueError(f"the targets have no value of {', '.join(self.outputs)}")

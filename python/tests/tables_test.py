@@ -79,7 +79,9 @@ def test_a_frame_keeps_its_index_types_and_order(model, known, asked):
     assert_allclose(found["temperature_mean"], expected[::-1], rtol=1e-6)
 
 
-@pytest.mark.parametrize("kind", [">f8", "Float64", "float32", "int8[pyarrow]"])
+@pytest.mark.parametrize(
+    "kind", [">f8", "Float64", "float32", "int8[pyarrow]", "Sparse[float]"]
+)
 def test_numbers_mean_the_same_in_any_type(model, known, asked, kind):
     found = model.predict(known, asked.astype({"month": kind}))["temperature_sd"]
     assert_array_equal(found, model.predict(known, asked)["temperature_sd"])
@@ -160,6 +162,8 @@ def test_faults_are_ordinary_exceptions(model, known, asked):
         model.log_likelihood(known, asked.drop(columns="temperature"))
     with pytest.raises(TypeError, match="real numbers"):
         model.predict(None, np.array(["2020"], dtype="datetime64[Y]"))
+    with pytest.raises(ValueError, match=r"seed .* not -1"):
+        model.sample(known, asked, seed=-1)
     with pytest.raises(FileNotFoundError):
         ardnp.load("absent.safetensors")
     with pytest.raises(ValueError, match="rain"):
