@@ -4,13 +4,12 @@ channels:
 dependencies:
   - benchmark=1.9.5
   - glog=0.7.1
-  - gmock=1.17
-  - gtest=1.17
-  - gxx_linux-64=14
+  - gtest=1.18
+  - gxx_linux-64=16
   - indicators=2.3
   - libabseil=20260526
   - libarrow=25
-  - libboost-headers=1.90
+  - libboost-headers=1.91
   - libhwy=1.4
   - libnetcdf=4.10
   - libparquet=25

@@ -83,7 +83,7 @@ absl::Status CheckLimits(const Message& message, PathStep step) {
 std::vector<int> Indices(const Message& message, const FieldDescriptor* field) {
   if (!field->is_repeated()) return {-1};
   std::vector<int> indices(message.GetReflection()->FieldSize(message, field));
-  std::iota(indices.begin(), indices.end(), 0);
+  std::ranges::iota(indices, 0);
   return indices;
 }
 
@@ -222,7 +222,7 @@ absl::Status Validate(const Message& message, FieldPath& where) {
   for (int i = 0; i < type.field_count(); ++i) {
     const FieldDescriptor* field = type.field(i);
     if (field->options().GetExtension(required) &&
-        std::ranges::count(fields, field) == 0) {
+        !std::ranges::contains(fields, field)) {
       return absl::InvalidArgumentError(absl::StrCat(
           type.name(), " needs the field \"", field->name(), "\""));
     }

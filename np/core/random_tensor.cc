@@ -44,7 +44,7 @@ at::Tensor RandomOrder(const Inputs& targets, Streams streams) {
   for (int64_t b = 0; b < targets.tasks(); ++b) {
     const std::span order(orders.data_ptr<int64_t>() + b * targets.size(),
                           targets.size());
-    std::iota(order.begin(), order.end(), 0);
+    std::ranges::iota(order, 0);
     const auto padding = std::ranges::stable_partition(
         order, [&](int64_t n) { return channel[b][n] != kPadding; });
     Shuffle(std::span(order.begin(), padding.begin()),

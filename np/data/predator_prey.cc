@@ -31,7 +31,7 @@ class PredatorPreyData : public DataSet {
     const auto counts =
         Simulate(context_size + target_size, random.Fork("path"));
     std::vector<int32_t> times(counts.size());
-    std::iota(times.begin(), times.end(), 0);
+    std::ranges::iota(times, 0);
     TaskData task;
     for (const int channel : {0, 1}) {
       Shuffle(times, random.Fork(channel));

@@ -8,7 +8,6 @@
 
 #include "absl/status/status_macros.h"
 #include "absl/strings/escaping.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "google/protobuf/text_format.h"
@@ -37,7 +36,7 @@ std::optional<double> ScoreOf(const std::string& name,
 }
 
 bool Expects(const Config& config, const std::string& name) {
-  return std::ranges::count(config.expected(), name, &Expected::name) > 0;
+  return std::ranges::contains(config.expected(), name, &Expected::name);
 }
 
 // Edits a config's text at the places where its fields were parsed.
@@ -73,7 +72,7 @@ class Editor {
 
  private:
   std::string_view line_end() const {
-    return absl::StrContains(text_, "\r\n") ? "\r\n" : "\n";
+    return text_.contains("\r\n") ? "\r\n" : "\n";
   }
 
   // Protobuf's columns have tab stops of 8.

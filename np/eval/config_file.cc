@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "absl/status/status_macros.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
@@ -45,7 +44,7 @@ Trace Follow(const ConfigText& text, const Config& config,
                NameOf(Child(*own, {step.field, index})) != NameOf(*merged);
       });
       if (indices.empty()) break;
-      if (std::ranges::count(indices, step.index) == 0) step.index = indices[0];
+      if (!std::ranges::contains(indices, step.index)) step.index = indices[0];
     }
     const auto location = step.index < 0
                               ? lines->GetFieldLocation(step.field)
@@ -100,7 +99,7 @@ absl::StatusOr<ConfigText> ConfigText::Parse(std::string name,
                        .text = std::move(text),
                        .lines = std::make_unique<TextFormat::ParseInfoTree>()};
   // Protobuf ends a comment only at a line feed.
-  if (!absl::StrContains(parsed.text, '\n')) {
+  if (!parsed.text.contains('\n')) {
     std::ranges::replace(parsed.text, '\r', '\n');
   }
   ABSL_RETURN_IF_ERROR(

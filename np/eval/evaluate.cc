@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <iostream>
-#include <iterator>
 #include <memory>
 #include <utility>
 
@@ -36,18 +35,18 @@ void Illustrate(const Study::Group& group, const TestSet& test_set,
       noise.gains.push_back(denoiser->Noise(level).gain);
       noise.variances.push_back(denoiser->Noise(level).variance);
     }
-    if (std::ranges::count(evaluation.noise, noise.variances,
-                           &NoiseCurve::variances) == 0) {
+    if (!std::ranges::contains(evaluation.noise, noise.variances,
+                               &NoiseCurve::variances)) {
       evaluation.noise.push_back(std::move(noise));
     }
     if (std::exchange(examples, false) &&
-        std::ranges::count(evaluation.tasks, entry->name,
-                           &TaskPicture::result_name) == 0) {
+        !std::ranges::contains(evaluation.tasks, entry->name,
+                               &TaskPicture::result_name)) {
       evaluation.tasks.push_back(
           DrawNoisedTask(entry->name, *denoiser, *entry->data,
                          Random(entry->recipe.seed()).Fork("picture")));
-      std::ranges::move(DrawChains(entry->name, *entry->model, test_set),
-                        std::back_inserter(evaluation.chains));
+      evaluation.chains.append_range(
+          DrawChains(entry->name, *entry->model, test_set));
     }
   }
 }

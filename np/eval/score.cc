@@ -136,8 +136,7 @@ absl::StatusOr<Measurement> Measure(const Study::Row& row,
     const absl::Time start = absl::Now();
     ABSL_ASSIGN_OR_RETURN(const std::vector<double> joints,
                           Joints(row.name(), model, *row.deployment, test_set));
-    measurement.joints.insert(measurement.joints.end(), joints.begin(),
-                              joints.end());
+    measurement.joints.append_range(joints);
     measurement.seconds += absl::ToDoubleSeconds(absl::Now() - start);
     measurement.passes += model.passes();
   }

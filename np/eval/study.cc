@@ -27,7 +27,7 @@ absl::Status CheckKnown(const std::string& name,
   for (const Study::Group& group : groups) {
     for (const Study::Row& row : group.rows) {
       if (name == row.series || name == row.name()) return absl::OkStatus();
-      if (std::ranges::count(known, row.series) == 0) {
+      if (!std::ranges::contains(known, row.series)) {
         known.push_back(row.series);
       }
       if (!row.settings.empty()) known.push_back(row.name());
@@ -250,7 +250,7 @@ std::vector<const Pipeline::Entry*> Study::Entries(const Group& group) {
   std::vector<const Pipeline::Entry*> entries;
   for (const Row& row : group.rows) {
     for (const Pipeline::Entry* entry : row.entries) {
-      if (std::ranges::count(entries, entry) == 0) entries.push_back(entry);
+      if (!std::ranges::contains(entries, entry)) entries.push_back(entry);
     }
   }
   return entries;

@@ -47,8 +47,7 @@ std::vector<Accuracy> MeasureAccuracy(const Model& model, const TestSet& test,
       ReadMarginals(model, test.tasks, test.shape.input_dims, Read);
   std::vector<int64_t> channels;
   for (const TaskData& task : test.tasks) {
-    channels.insert(channels.end(), task.targets.channel.begin(),
-                    task.targets.channel.end());
+    channels.append_range(task.targets.channel);
   }
   std::vector<Accuracy> accuracies;
   for (int c = 0; c < test.shape.outputs; ++c) {

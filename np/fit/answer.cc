@@ -1,6 +1,7 @@
 #include "np/fit/answer.h"
 
 #include <algorithm>
+#include <ranges>
 #include <string>
 
 #include "absl/status/status_macros.h"
@@ -43,7 +44,7 @@ absl::Status WriteAnswer(Table table, std::vector<Column> added,
   if (IsTextFile(table.source) && !IsTextFile(path)) {
     ABSL_RETURN_IF_ERROR(RetypeNumbers(columns, table));
   }
-  std::ranges::move(added, std::back_inserter(table.columns));
+  table.columns.append_range(added | std::views::as_rvalue);
   return WriteTable(table, path);
 }
 

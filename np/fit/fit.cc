@@ -57,13 +57,13 @@ absl::Status KeepOnly(const std::vector<std::string>& only, Config& config) {
     names.push_back(experiment.name());
   }
   for (const std::string& name : only) {
-    if (std::ranges::count(names, name) > 0) continue;
+    if (std::ranges::contains(names, name)) continue;
     return absl::NotFoundError(absl::StrCat("there is no model ", Quoted(name),
                                             " for this table, but ",
                                             absl::StrJoin(names, ", ")));
   }
   for (int i = experiments.size() - 1; i >= kBaselines; --i) {
-    if (std::ranges::count(only, names[i]) == 0) {
+    if (!std::ranges::contains(only, names[i])) {
       experiments.DeleteSubrange(i, 1);
     }
   }

@@ -111,7 +111,7 @@ class FitTest : public testing::Test {
         .rows = query.table.rows,
         .columns = Columns(fitted, query, {.samples = samples})};
     std::vector<size_t> all(table.columns.size());
-    std::iota(all.begin(), all.end(), 0);
+    std::ranges::iota(all, 0);
     return ParseNumbers(table, all).value();
   }
 };

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "absl/status/status_macros.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "np/core/model_file.h"
 #include "np/core/options.h"
@@ -72,7 +71,7 @@ absl::StatusOr<FittedModel> FittedModel::Create(Recipe recipe,
   if (IsSurveyed(data.GetExtension(table))) {
     fitted.columns_ = data.GetExtension(table);
     fitted.shape_ = ShapeOf(fitted.columns_);
-  } else if (absl::StrContains(ToText(data), "[np.table]")) {
+  } else if (ToText(data).contains("[np.table]")) {
     // Its shape would come from whatever file it names.
     return absl::InvalidArgumentError(
         "this model learned from a table, but not by `fit`");

@@ -220,7 +220,7 @@ absl::StatusOr<Table> ParseCsv(std::string text, std::string_view source,
                                const Wanted& wanted) {
   Table table = {.source = std::string(source)};
   arrow::util::InitializeUTF8();
-  if (!arrow::util::ValidateUTF8(text) || absl::StrContains(text, '\0')) {
+  if (!arrow::util::ValidateUTF8(text) || text.contains('\0')) {
     return table.Error("not UTF-8 text; save it as \"CSV UTF-8\"");
   }
   // With this, only an open quote can leave the last row unfinished.

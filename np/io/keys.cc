@@ -7,7 +7,6 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/status_macros.h"
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
@@ -21,7 +20,7 @@ namespace {
 // A whole number that has passed through floating point, as its digits.
 std::string AsWritten(std::string_view cell) {
   if (const auto number =
-          absl::StrContains(cell, "e+") ? ParseFinite(cell) : std::nullopt) {
+          cell.contains("e+") ? ParseFinite(cell) : std::nullopt) {
     return absl::StrFormat("%.17g", *number);
   }
   const std::string_view whole = absl::StripSuffix(cell, ".0");

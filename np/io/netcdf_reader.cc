@@ -248,7 +248,7 @@ class Reader {
       const double ranged =
           range_type == variable.type ? stored(value) : unpacked;
       value =
-          std::ranges::count(fills, value) > 0 || ranged < low || ranged > high
+          std::ranges::contains(fills, value) || ranged < low || ranged > high
               ? NAN
               : unpacked;
     }
@@ -295,7 +295,7 @@ std::vector<int> GridOf(std::vector<Variable> variables, Wanted wanted) {
   for (const Variable& variable : variables) {
     if (!wanted.Keeps(variable.name)) continue;
     for (const int dim : variable.dims) {
-      if (std::ranges::count(grid, dim) == 0) grid.push_back(dim);
+      if (!std::ranges::contains(grid, dim)) grid.push_back(dim);
     }
   }
   return grid;
@@ -327,7 +327,7 @@ absl::StatusOr<Table> ReadNetcdf(const std::filesystem::path& path,
   for (const int dim : grid) table.grid.push_back(reader.DimName(dim));
   table.rows = reader.Count(grid);
   const auto on_grid = [&](int dim) {
-    return std::ranges::count(grid, dim) > 0;
+    return std::ranges::contains(grid, dim);
   };
   for (const Variable& variable : variables) {
     if (!wanted.Keeps(variable.name) ||

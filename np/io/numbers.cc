@@ -35,7 +35,7 @@ absl::StatusOr<std::optional<int64_t>> FindDecimalComma(
   for (const size_t column : columns) {
     ABSL_ASSIGN_OR_RETURN(const Cells cells, table.Text(column));
     for (int64_t row = 0; row < table.rows; ++row) {
-      if (absl::StrContains(cells[row], ',') && ParseFinite(cells[row]) &&
+      if (cells[row].contains(',') && ParseFinite(cells[row]) &&
           !MayGroupThousands(cells[row])) {
         return row;
       }
@@ -60,12 +60,12 @@ absl::StatusOr<double> ParseCell(std::string_view cell,
         absl::StrCat(Quoted(cell), " is past the limit of ", kLargest,
                      "; leave a missing value empty"));
   }
-  if (decimal_comma.empty() && absl::StrContains(cell, ',')) {
+  if (decimal_comma.empty() && cell.contains(',')) {
     return absl::InvalidArgumentError(absl::StrCat(
         "the comma in ", Quoted(cell),
         " could mark decimals or thousands; write a point or remove it"));
   }
-  if (!decimal_comma.empty() && absl::StrContains(cell, '.')) {
+  if (!decimal_comma.empty() && cell.contains('.')) {
     return absl::InvalidArgumentError(
         absl::StrCat(Quoted(cell), " has a point, but ", decimal_comma,
                      " has a decimal comma; use one decimal mark throughout"));

@@ -24,7 +24,7 @@ class ByTask : public Distribution {
       for (const int64_t task : std::span(part.tasks.const_data_ptr<int64_t>(),
                                           part.tasks.size(0))) {
         const Streams of_task = streams.subspan(task * samples, samples);
-        own.insert(own.end(), of_task.begin(), of_task.end());
+        own.append_range(of_task);
       }
       return part.distribution->Sample(own);
     });

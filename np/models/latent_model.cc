@@ -25,7 +25,7 @@ class EqualMixture : public Distribution {
     std::vector<Random> for_each_part;
     for (int64_t i = 0; i < tasks * count_; ++i) {
       const Streams own = streams.subspan(i / count_ * samples, samples);
-      for_each_part.insert(for_each_part.end(), own.begin(), own.end());
+      for_each_part.append_range(own);
     }
     const at::Tensor chosen = at::empty({tasks, samples, 1, 1}, at::kLong);
     int64_t* choice = chosen.data_ptr<int64_t>();

@@ -101,7 +101,7 @@ TEST(PointIndex, FindsTheNearestPointsUnderItsMetric) {
       index.Add(&points.x[2 * i], &points.channel[i], &points.y[i], 1);
     }
     std::vector<int64_t> all(200);
-    std::iota(all.begin(), all.end(), 0);
+    std::ranges::iota(all, 0);
     std::ranges::sort(all, {}, [&](int64_t i) {
       return std::hypot(0.3 * (points.x[2 * i] - targets.x[0]),
                         2 * (points.x[2 * i + 1] - targets.x[1]));

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <functional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -34,7 +34,7 @@ std::vector<at::Tensor> TensorsOf(const Model& model) {
 
 // Over all ranks too.
 double Sum(const std::vector<double>& values) {
-  double sum = std::accumulate(values.begin(), values.end(), 0.0);
+  double sum = std::ranges::fold_left(values, 0.0, std::plus());
   SumOverRanks(std::span(&sum, 1));
   return sum;
 }

@@ -12,7 +12,6 @@
 #include <string>
 
 #include "absl/cleanup/cleanup.h"
-#include "absl/strings/match.h"
 #include "np/core/errors.h"
 #include "np/core/stop_signals.h"
 #include "np/eval/eval_options.h"
@@ -27,7 +26,7 @@ PyObject* ExceptionFor(const absl::Status& status) {
     case absl::StatusCode::kCancelled:
       return PyExc_KeyboardInterrupt;
     case absl::StatusCode::kNotFound:
-      return absl::StrContains(status.message(), std::strerror(ENOENT))
+      return status.message().contains(std::strerror(ENOENT))
                  ? PyExc_FileNotFoundError
                  : PyExc_ValueError;
     case absl::StatusCode::kPermissionDenied:

@@ -73,8 +73,7 @@ absl::StatusOr<Table> TableOf(const Arrays& arrays, const TableData& columns) {
   const auto& [x, y] = arrays;
   std::vector<std::string> inputs(columns.input().begin(),
                                   columns.input().end());
-  inputs.insert(inputs.end(), columns.covariate().begin(),
-                columns.covariate().end());
+  inputs.append_range(columns.covariate());
   ABSL_ASSIGN_OR_RETURN(const auto points, PointSizes(x, std::ssize(inputs)));
   const int64_t tasks = points.size() == 2 ? points.front() : 1;
   if (tasks > 1 && columns.task().empty()) {
@@ -201,7 +200,7 @@ PointList Supply::PointsOf(nb::handle inputs, nb::handle values) const {
     if (!finite(y.data()[i]) || !std::ranges::all_of(input, finite)) {
       RefuseTask("it has a number that is not finite");
     }
-    list.x.insert(list.x.end(), input.begin(), input.end());
+    list.x.append_range(input);
     list.channel.push_back(i % outputs_);
     list.y.push_back(y.data()[i]);
   }

@@ -38,8 +38,8 @@ requirements:
     - python
   run:
     - _openmp_mutex
-    - libgcc >=14
-    - libstdcxx >=14
+    - libgcc >=16
+    - libstdcxx >=16
     - numpy >=2
     - pandas >=2.2
     - pyarrow-core

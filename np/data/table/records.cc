@@ -195,7 +195,7 @@ absl::StatusOr<std::vector<uint64_t>> HashSites(const Table& table,
 std::vector<std::string> ChannelNames(const TableData& options) {
   std::vector<std::string> names(options.output().begin(),
                                  options.output().end());
-  names.insert(names.end(), options.side().begin(), options.side().end());
+  names.append_range(options.side());
   return names;
 }
 
@@ -203,7 +203,7 @@ Wanted ColumnsOf(const TableData& options) {
   Wanted wanted = {.optional = ChannelNames(options)};
   for (const auto* names :
        {&options.task(), &options.input(), &options.covariate()}) {
-    wanted.required.insert(wanted.required.end(), names->begin(), names->end());
+    wanted.required.append_range(*names);
   }
   if (options.has_site()) wanted.required.push_back(options.site());
   return wanted;

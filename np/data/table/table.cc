@@ -59,7 +59,7 @@ std::vector<NamedTask> CutPieces(const SplitTable& split, Part part,
         split.records.tasks.of_row[pieces[i * pieces.size() / count].rows[0]];
   }
   if (std::set(names.begin(), names.end()).size() < kMinScores) {
-    std::iota(names.begin(), names.end(), 0);
+    std::ranges::iota(names, 0);
   }
   std::vector<NamedTask> tasks;
   for (int64_t i = 0; i < count; ++i) {
@@ -143,7 +143,7 @@ class TableDataSet : public TablePart {
           simulator_->Draw(context_size, target_size, random.Fork("simulator")),
           simulator_->shape());
       std::vector<int32_t> rows(records.rows());
-      std::iota(rows.begin(), rows.end(), 0);
+      std::ranges::iota(rows, 0);
       return Cut(records, options(), {rows, 0, records.rows()}, target_size,
                  /*midway=*/true, random.Fork("cut"));
     }
@@ -268,8 +268,7 @@ absl::StatusOr<std::shared_ptr<const SplitTable>> SplitTable::Read(
     TableData options) {
   ABSL_RETURN_IF_ERROR(CheckColumns(options));
   Wanted wanted = ColumnsOf(options);
-  wanted.required.insert(wanted.required.end(), wanted.optional.begin(),
-                         wanted.optional.end());
+  wanted.required.append_range(wanted.optional);
   for (const std::string& name : {options.split_by(), options.split_time()}) {
     if (!name.empty()) wanted.required.push_back(name);
   }

@@ -91,7 +91,7 @@ Figure ScoreFigure(const std::vector<Result>& results) {
       results.empty() ? std::vector<Setting>() : results[0].settings;
   std::erase_if(shared, [&](const Setting& setting) {
     return std::ranges::any_of(results, [&](const Result& result) {
-      return std::ranges::count(result.settings, setting) == 0;
+      return !std::ranges::contains(result.settings, setting);
     });
   });
   figure.title = absl::StrCat("Score against context size",

@@ -41,7 +41,7 @@ Figure NoiseFigure(const std::vector<NoiseCurve>& curves) {
           "large as a signal of size one."};
   for (const NoiseCurve& curve : curves) {
     std::vector<double> levels(curve.gains.size());
-    std::iota(levels.begin(), levels.end(), 0);
+    std::ranges::iota(levels, 0);
     std::vector<double> deviations = curve.variances;
     for (double& value : deviations) value = std::sqrt(value);
     Style style = ResultStyle(figure.legend.size());

@@ -1,9 +1,10 @@
 #include "np/eval/report/summary.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <map>
-#include <numeric>
 #include <vector>
 
 #include "np/eval/report/results.h"
@@ -12,7 +13,7 @@ namespace np {
 namespace {
 
 double Mean(const std::vector<double>& values) {
-  return std::accumulate(values.begin(), values.end(), 0.0) /
+  return std::ranges::fold_left(values, 0.0, std::plus()) /
          static_cast<double>(values.size());
 }
 

@@ -81,7 +81,7 @@ std::vector<Figure> SweepFigures(const std::vector<Result>& results) {
   std::vector<Figure> figures;
   for (const Result& result : results) {
     for (const Setting& setting : result.settings) {
-      if (setting.axis.empty() || std::ranges::count(axes, setting.axis) > 0) {
+      if (setting.axis.empty() || std::ranges::contains(axes, setting.axis)) {
         continue;
       }
       axes.push_back(setting.axis);

@@ -44,8 +44,7 @@ void PointIndex::Add(const double* x, const int64_t* channel, const double* y,
                  added[c][0]);
     } else if (!added[c].empty()) {
       std::ranges::sort(added[c], {}, key);
-      const auto middle =
-          all.insert(all.end(), added[c].begin(), added[c].end());
+      const auto middle = all.insert_range(all.end(), added[c]);
       std::ranges::inplace_merge(all, middle, {}, key);
     }
   }
@@ -104,7 +103,7 @@ void PointIndex::AddNearest(const double* x, int64_t channel, int64_t count,
       if (d != axis_) next.first += square(next.second, d);
     }
     if ((full && !nearer(next, best.back())) ||
-        std::ranges::count(taken, next.second) > 0) {
+        std::ranges::contains(taken, next.second)) {
       continue;
     }
     if (full) best.pop_back();

@@ -1,6 +1,7 @@
 #include "np/models/layers/decoder.h"
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 #include <span>
 
@@ -44,10 +45,8 @@ void Decoder::Add(TaskState& task, const double* input, int output,
   for (const Run& run : footprint_.runs) {
     pass_.Require(task, std::ssize(architecture.layers) - 1, run, cells_);
   }
-  weights_.insert(weights_.end(), footprint_.weights.begin(),
-                  footprint_.weights.end());
-  slopes_.insert(slopes_.end(), footprint_.slopes.begin(),
-                 footprint_.slopes.end());
+  weights_.append_range(footprint_.weights);
+  slopes_.append_range(footprint_.slopes);
   readouts_[output].sources.push_back(target.sums);
   readouts_[output].outputs.push_back(target.features);
 }
@@ -66,8 +65,7 @@ void Decoder::Forward(float* features) {
     const auto weights =
         std::span(weights_).subspan(target.first, target.count);
     WeightedSum({cells_.data() + target.first}, weights, channels, target.sums);
-    target.sums[channels] =
-        std::accumulate(weights.begin(), weights.end(), 0.0F);
+    target.sums[channels] = std::ranges::fold_left(weights, 0.0F, std::plus());
     target.sums[channels + 1] = 1;
   }
   for (size_t output = 0; output < readouts_.size(); ++output) {
@@ -101,7 +99,7 @@ void Decoder::Backward(const float* feature_gradients,
                 channels, {cells, 1, Arena::kToGradient});
     const auto slopes = std::span(slopes_).subspan(target.first, target.count);
     WeightedSum({cells}, slopes, channels, by_scale);
-    by_scale[channels] = std::accumulate(slopes.begin(), slopes.end(), 0.0F);
+    by_scale[channels] = std::ranges::fold_left(slopes, 0.0F, std::plus());
     *gradients.decoder_log_scale += std::transform_reduce(
         gradient, gradient + channels + 1, by_scale, 0.0F);
   }

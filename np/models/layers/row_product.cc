@@ -36,7 +36,7 @@ void RowProduct::Pack(const float* weights, const float* bias, int columns,
                       bool bfloat16) {
   weights_ = weights;
   finish_ = finish;
-  segments_.assign(segments.begin(), segments.end());
+  segments_.assign_range(segments);
   blocks_.clear();
   for (const Segment& segment : segments) {
     blocks_.push_back(
