@@ -171,9 +171,9 @@ TEST_P(SawtoothRecordTest, SamplesKeepOneFrequencyFromThePrior) {
   // The shares that are reached today, less their sampling error. The AR DNP
   // also draws too few rising waves.
   const bool denoiser = model_->denoiser() != nullptr;
-  for (const auto [context, least] : {std::pair(0, denoiser ? 0.3 : 0.95),
-                                      {3, denoiser ? 0.35 : 0.55},
-                                      {10, denoiser ? 0.55 : 0.9}}) {
+  for (const auto& [context, least] : {std::pair(0, denoiser ? 0.3 : 0.95),
+                                       {3, denoiser ? 0.35 : 0.55},
+                                       {10, denoiser ? 0.55 : 0.9}}) {
     std::cout << "context points: " << context << "\n";
     const auto [coherence, frequency] = CoherenceAndFrequency(context);
     EXPECT_GT(Shown("coherent", coherence.gt(0.9).mean(at::kDouble)), least);
