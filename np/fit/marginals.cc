@@ -1,5 +1,6 @@
 #include "np/fit/marginals.h"
 
+#include <ATen/core/LegacyTypeDispatch.h>
 #include <ATen/ops/cat.h>
 #include <ATen/ops/stack.h>
 
@@ -48,9 +49,17 @@ at::Tensor ReadMarginals(const Model& model, std::span<const TaskData> tasks,
                              read) {
   return InBatches(
       tasks, [&](int64_t /*first*/, std::span<const TaskData> own) {
+        // Even without gradients, tracking views slows small tensors down.
+        const at::AutoDispatchBelowADInplaceOrView untracked;
         const Task batch = Batch(own, input_dims);
+        const Inputs& inputs = batch.targets.inputs;
+        const int64_t size = inputs.size();
+        if (size <= kTargetsAtOnce) {
+          const auto prediction = model.Predict(batch.context, inputs);
+          return WithoutPadding(at::stack(read(*prediction, batch.targets.y)),
+                                inputs);
+        }
         const auto conditioner = model.Condition(batch.context);
-        const int64_t size = batch.targets.inputs.size();
         std::vector<at::Tensor> slices;
         for (int64_t n = 0; n < size; n += kTargetsAtOnce) {
           ThrowIfStopped();
@@ -59,7 +68,7 @@ at::Tensor ReadMarginals(const Model& model, std::span<const TaskData> tasks,
           slices.push_back(at::stack(
               read(*conditioner->Predict(targets.inputs), targets.y)));
         }
-        return WithoutPadding(Joined(slices, 2), batch.targets.inputs);
+        return WithoutPadding(Joined(slices, 2), inputs);
       });
 }
 

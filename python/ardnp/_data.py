@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 Array: TypeAlias = NDArray[np.float64]
 Points: TypeAlias = ArrayLike | tuple[ArrayLike, ArrayLike]
 Data: TypeAlias = "pd.DataFrame | xr.Dataset | xr.DataArray | Points"
+_ARRAYS = (np.ndarray, tuple)
 
 
 def as_array(values: Any) -> Array:
@@ -96,7 +97,8 @@ class Arrays:
     def with_summaries(
         self, names: Sequence[str], outputs: Sequence[str], values: Array
     ) -> dict[str, Array]:
-        return dict(zip(names, self.with_samples(names, outputs, values), strict=True))
+        rows = self.with_samples(names, outputs, values)
+        return {name: rows[n] for n, name in enumerate(names)}
 
     def chosen(self, rows: list[int], added: Mapping[str, Any]) -> dict[str, Any]:
         x = self._x.reshape(-1, self._x.shape[-1]) if self._x.ndim > 1 else self._x
@@ -194,6 +196,8 @@ class Grid:
 
 
 def wrap(data: Any) -> Arrays | Frame | Grid:
+    if isinstance(data, _ARRAYS):
+        return Arrays(data)
     # A caller who has not imported a library has none of its objects.
     pandas, xarray = sys.modules.get("pandas"), sys.modules.get("xarray")
     if pandas and isinstance(data, pandas.DataFrame):

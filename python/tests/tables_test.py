@@ -100,6 +100,13 @@ def test_arrays_agree_with_frames(model, known, asked):
         assert_array_equal(values, expected[f"temperature_{name}"])
 
 
+def test_many_targets_get_what_few_do(model):
+    context, months = ([1, 3], [24, 26]), np.linspace(1, 12, 9000)
+    many = model.predict(context, months)
+    for name, few in model.predict(context, months[::100]).items():
+        assert_allclose(many[name][::100], few, rtol=1e-5)
+
+
 def test_missing_values_are_left_out(model):
     expected = model.predict(([1, 3], [24, 26]), [4.0])["mean"]
     for y in ([24, np.nan, 26], np.ma.masked_equal([24, -999, 26], -999)):
