@@ -64,6 +64,10 @@ std::optional<double> DayNumber(int year, int month, int day,
 
 }  // namespace
 
+bool CfTime::IsTooFar(double value) const {
+  return std::abs(origin + value * unit) >= 365e6;
+}
+
 double CfTime::Days(double value) const {
   const double days = origin + value * unit;
   if (!no_leap_days) return days;

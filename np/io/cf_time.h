@@ -13,6 +13,9 @@ struct CfTime {
   static absl::StatusOr<CfTime> Parse(std::string_view units,
                                       std::string_view calendar);
 
+  // Whether it is a million years or more from 1970, and so not for `Days`.
+  bool IsTooFar(double value) const;
+
   // Since 1970, to the real date of the same name if `real_dates`, and else in
   // the calendar itself.
   double Days(double value) const;

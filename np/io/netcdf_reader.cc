@@ -129,6 +129,12 @@ class Reader {
         absl::StrContainsIgnoreCase(units, " since ")) {
       ABSL_ASSIGN_OR_RETURN(const CfTime time,
                             CfTime::Parse(units, Text(variable, "calendar")));
+      for (const double value : values) {
+        if (!time.IsTooFar(value)) continue;
+        return absl::InvalidArgumentError(
+            absl::StrCat("the time ", value, " in ", Quoted(units),
+                         " is past the limit of a million years from 1970"));
+      }
       const auto days = [&](size_t i) { return time.Days(values[i]); };
       if (!time.real_dates) return as(arrow::DoubleBuilder(), days);
       return as(

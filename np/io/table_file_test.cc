@@ -137,6 +137,19 @@ TEST(NetcdfTest, UnpacksAndSpreadsVariablesOverTheGrid) {
   }
 }
 
+TEST(NetcdfTest, RefusesATimeThatNoDateCanHold) {
+  const fs::path path = WriteGrid(NC_NETCDF4);
+  int file = 0;
+  int time = 0;
+  const double scale = 1e300;
+  nc_open(path.c_str(), NC_WRITE, &file);
+  nc_inq_varid(file, "time", &time);
+  nc_put_att_double(file, time, "scale_factor", NC_DOUBLE, 1, &scale);
+  ASSERT_EQ(nc_close(file), NC_NOERR);
+  EXPECT_THAT(Read(path, {{"time"}}),
+              ElementsAre(HasSubstr("the time 3.6e+301 in 'hours since")));
+}
+
 TEST(NetcdfTest, NewColumnsJoinTheGrid) {
   const Wanted wanted = {.required = {"rain"}, .all_others = true};
   Table table = ReadTable(WriteGrid(NC_CLOBBER), wanted).value();
