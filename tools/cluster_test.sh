@@ -2,7 +2,8 @@
 # Ranks under mpirun, and shards as a job array starts them, against one process.
 source tools/testing.sh
 export HOME=$out
-mpirun=("$MPIRUN" -n 2 --allow-run-as-root --oversubscribe
+# UCX makes Open MPI overwrite mmap, which the address sanitizer already has.
+mpirun=("$MPIRUN" -n 2 --allow-run-as-root --oversubscribe --mca osc ^ucx --mca memory ^patcher
   --mca pml ob1 --mca btl self,tcp --mca btl_tcp_if_include lo)
 
 # A model's weights, one on each line.

@@ -101,13 +101,25 @@ cc_test(
     name = "conv_network_test",
     size = "medium",
     srcs = [
-        "allocation_test.cc",
         "conv_network_test.cc",
         "perceptron_test.cc",
     ],
     deps = [
         ":conv_network",
         ":perceptron",
+        "//np/testing",
+        "//third_party:gtest_main",
+    ],
+)
+
+cc_test(
+    name = "allocation_test",
+    size = "small",
+    srcs = ["allocation_test.cc"],
+    # It replaces malloc, as the address sanitizer does.
+    tags = ["no_sanitize"],
+    deps = [
+        ":conv_network",
         "//np/testing",
         "//third_party:gtest_main",
     ],
