@@ -196,6 +196,7 @@ class Grid:
 
 
 def wrap(data: Any) -> Arrays | Frame | Grid:
+    # First, because the checks below show in the time of a small prediction.
     if isinstance(data, _ARRAYS):
         return Arrays(data)
     # A caller who has not imported a library has none of its objects.
